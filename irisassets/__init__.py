@@ -1,0 +1,1 @@
+"""A data catalog for iris biometrics."""

@@ -1,0 +1,39 @@
+"""A family of algorithms by name: the built-in members, and those of installed plug-ins."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from importlib.metadata import EntryPoint, entry_points
+from typing import TypeVar
+
+from irisassets.errors import InputError
+
+T = TypeVar("T")
+
+
+class Registry(Mapping[str, T]):
+    """Plug-ins join through the entry point group `irisassets.<kind>s` and are imported when first used."""
+
+    def __init__(self, kind: str, built_in: dict[str, T]) -> None:
+        self.kind = kind
+        self.built_in = built_in
+
+    @cached_property
+    def _plug_ins(self) -> dict[str, EntryPoint]:
+        return {point.name: point for point in entry_points(group=f"irisassets.{self.kind}s")}
+
+    def __getitem__(self, name: str) -> T:
+        if name in self.built_in:
+            return self.built_in[name]
+        if name not in self._plug_ins:
+            raise InputError(f"There is no {self.kind} {name!r}. Choose from: {', '.join(self)}.")
+        member: T = self._plug_ins[name].load()
+        return member
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.built_in or name in self._plug_ins
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**self.built_in, **self._plug_ins})
+
+    def __len__(self) -> int:
+        return len({*self.built_in, *self._plug_ins})

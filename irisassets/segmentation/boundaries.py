@@ -1,0 +1,107 @@
+"""Closed curves around a pupil or an iris."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Floats, Mask, Points, Shape
+from irisassets.errors import Failure
+
+VERTICES = 512
+ANGLES = 2 * np.pi * np.arange(VERTICES) / VERTICES  # from three o'clock, clockwise on screen
+_DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """Centre, semi-axes, and the tilt of semi-axis `a` in radians."""
+
+    x: float
+    y: float
+    a: float
+    b: float
+    tilt: float = 0.0
+
+    @classmethod
+    def circle(cls, x: float, y: float, radius: float) -> Ellipse:
+        return cls(x, y, radius, radius)
+
+    @classmethod
+    def fit(cls, points: Points) -> Ellipse:
+        """The direct least-squares fit of Fitzgibbon et al. (1999)."""
+        if len(points) < 6:
+            raise Failure("too few boundary points for an ellipse")
+        (x, y), (width, height), degrees = cv2.fitEllipseDirect(points.astype(np.float32))
+        if not (np.isfinite([x, y, width, height]).all() and min(width, height) >= 1):
+            raise Failure("the boundary points fit no ellipse")
+        return cls(x, y, width / 2, height / 2, float(np.radians(degrees)))
+
+    @property
+    def radius(self) -> float:
+        return (self.a + self.b) / 2
+
+    @property
+    def points(self) -> Points:
+        """One point at each of `ANGLES`, taken as the parametric angle."""
+        cos, sin = np.cos(self.tilt), np.sin(self.tilt)
+        turn = np.array([[cos, -sin], [sin, cos]])
+        return np.asarray(_DIRECTIONS @ ((turn * (self.a, self.b)) @ turn.T) + (self.x, self.y))
+
+    @property
+    def parameters(self) -> list[float]:
+        return [float(value) for value in (self.x, self.y, self.a, self.b, self.tilt)]
+
+
+@dataclass(frozen=True, eq=False)
+class Contour:
+    """A polygon: each vertex, and the angle of the rubber sheet at which it stands."""
+
+    angles: Floats
+    vertices: Points
+
+    @property
+    def points(self) -> Points:
+        """One point at each of `ANGLES`, on the straight line between two vertices."""
+        return np.column_stack(
+            [np.interp(ANGLES, self.angles, along, period=2 * np.pi) for along in self.vertices.T]
+        )
+
+    @property
+    def x(self) -> float:
+        return float(self.points[:, 0].mean())
+
+    @property
+    def y(self) -> float:
+        return float(self.points[:, 1].mean())
+
+    @property
+    def radius(self) -> float:
+        points = self.points
+        return float(np.linalg.norm(points - points.mean(axis=0), axis=1).mean())
+
+    @property
+    def parameters(self) -> list[float]:
+        return [float(value) for value in np.column_stack([self.angles, self.vertices]).ravel()]
+
+
+Boundary = Ellipse | Contour
+
+
+def from_parameters(parameters: Sequence[float]) -> Boundary:
+    """Five numbers are an ellipse; more are a contour's angle, x and y for each vertex."""
+    if len(parameters) == 5:
+        return Ellipse(*parameters)
+    table = np.reshape(parameters, (-1, 3))
+    return Contour(table[:, 0], table[:, 1:])
+
+
+def ring(inner: Boundary, outer: Boundary, shape: Shape) -> Mask:
+    """The filled outer polygon less the filled inner one."""
+    canvas = np.zeros(shape, np.uint8)
+    for boundary, colour in ((outer, 1), (inner, 0)):
+        cv2.fillPoly(canvas, [np.rint(boundary.points).astype(np.int32)], colour)
+    return canvas.view(np.bool_)
