@@ -1,0 +1,106 @@
+"""The metrics by name, and how they are applied to images."""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from irisassets.arrays import Grey
+from irisassets.errors import Failure, InputError
+from irisassets.quality.metric import Metric, Reading
+from irisassets.quality.psnr import PSNR
+from irisassets.registry import Registry
+
+METRICS = Registry(
+    "metric",
+    {
+        "psnr": PSNR,
+    },
+)
+
+
+def measure(
+    reference: Grey, distorted: Grey, metrics: Sequence[str] | None = None
+) -> dict[str, float | None]:
+    """Each metric's value, or None where it is undefined. By default, every metric that is `usable` offline."""
+    if metrics is None:
+        metrics, problem = usable(list(METRICS), download=False)
+        if problem:
+            warnings.warn(problem, stacklevel=2)
+    return {name: reading.value for name, reading in Judge(reference, metrics)(distorted).items()}
+
+
+def usable(metrics: Sequence[str], download: bool = True) -> tuple[list[str], str | None]:
+    """Those of `metrics` that can be computed now, and one message about the others.
+
+    Missing parameters are downloaded, until one download fails. Nothing else uses the network.
+    """
+    problems: dict[str, InputError] = {}
+    for name in metrics:
+        for file in METRICS[name].needs:
+            try:
+                if download and not problems:
+                    file.download()
+                file.read()
+            except InputError as problem:
+                problems.setdefault(name, problem)
+    if not problems:
+        return list(metrics), None
+    message = f"Leaving out {' and '.join(problems)}: {next(iter(problems.values()))}"
+    return [name for name in metrics if name not in problems], message
+
+
+class Judge:
+    """Scores any number of distorted copies of one image, and does the reference's share of the work once."""
+
+    def __init__(self, reference: Grey, metrics: Sequence[str]) -> None:
+        reference = _checked(reference, "reference")
+        self._shape = reference.shape
+        self._readers = {name: _reader(METRICS[name], reference) for name in metrics}
+
+    def __call__(self, distorted: Grey) -> dict[str, Reading]:
+        distorted = _checked(distorted, "distorted")
+        if distorted.shape != self._shape:
+            raise InputError(
+                f"The distorted image has shape {distorted.shape} and its reference {self._shape}. "
+                "Pass two images of the same size."
+            )
+        return {name: read(distorted) for name, read in self._readers.items()}
+
+
+def _reader(metric: Metric, reference: Grey) -> Callable[[Grey], Reading]:
+    try:
+        if min(reference.shape) < metric.smallest:
+            raise Failure(f"the image is smaller than {metric.smallest}x{metric.smallest}")
+        if not metric.full_reference:
+            return partial(_read, metric.score)
+        prepared = metric.prepare(reference) if metric.prepare else reference
+    except Failure as failure:
+        undefined = Reading(None, str(failure))
+        return lambda _: undefined
+    return partial(_read, partial(metric.score, prepared))
+
+
+def _read(score: Callable[[Grey], float | Reading], distorted: Grey) -> Reading:
+    try:
+        value = score(distorted)
+    except Failure as failure:
+        return Reading(None, str(failure))
+    if isinstance(value, Reading):
+        return value
+    if math.isnan(value):
+        return Reading(None, "the metric is undefined for this image")
+    return Reading(float(value), saturated=math.isinf(value))
+
+
+def _checked(image: Grey, role: str) -> Grey:
+    """A contiguous copy: kernels then see one kind of array, and the caller may reuse the original."""
+    image = np.array(image, order="C")
+    if image.dtype != np.uint8 or image.ndim != 2 or image.size == 0:
+        raise InputError(
+            f"The {role} image is {image.dtype} of shape {image.shape}. "
+            "Pass 8-bit grey pixels: a uint8 array of shape (height, width)."
+        )
+    return image
