@@ -1,0 +1,84 @@
+"""DCT: zero crossings of the differences between neighbouring patches' coefficients (Monro et al. 2007)."""
+
+import numpy as np
+
+from irisassets.arrays import Array, Floats, Grey, Ints
+from irisassets.errors import Failure
+from irisassets.kernels import kernel
+from irisassets.recognition.bits import popcount
+from irisassets.recognition.extractor import FEATURELESS, BulkDistance, Extractor
+from irisassets.recognition.rubber_sheet import COLUMNS
+
+SLIPS = (0, 4, 8, 12, -4, -8, -12)  # columns; the code holds one version for each
+STRIP_TOP, STRIP_LEFT, STRIP_HEIGHT, STRIP_WIDTH = 3, -12, 52, 564
+SHEAR = 2  # columns a row
+PATCH_HEIGHT, PATCH_WIDTH = 8, 12  # neighbours overlap by half
+PATCH_ROWS, FIRST_PATCH, PATCHES = 12, 3, 87
+COEFFICIENTS = 3
+PLANE_BITS = 1024  # 12 x 85, and four zeros
+_PLANE_WORDS = PLANE_BITS // 64
+
+_Y, _X = np.arange(PATCH_HEIGHT), np.arange(PATCH_WIDTH)
+_ACROSS = 0.5 - 0.5 * np.cos(2 * np.pi * (_X + 2) / 15)  # both are Hann windows with their ends trimmed
+_DOWN = 0.5 - 0.5 * np.cos(2 * np.pi * (_Y + 3) / 13)
+_BASIS = _DOWN * np.cos(np.pi * np.outer(range(COEFFICIENTS), 2 * _Y + 1) / (2 * PATCH_HEIGHT))
+
+_ROW, _COLUMN = np.ogrid[:STRIP_HEIGHT, :STRIP_WIDTH]
+_STRIP = (_ROW + STRIP_TOP) * COLUMNS + ((_COLUMN - SHEAR * _ROW) % STRIP_WIDTH + STRIP_LEFT) % COLUMNS
+_LEFT_EDGES = (FIRST_PATCH + np.arange(PATCHES)) * (PATCH_WIDTH // 2) - np.array(SLIPS)[:, None]
+
+
+def encode(texture: Grey) -> bytes:
+    """Where a coefficient turns from rising to falling or back, as bits of shape (slip, coefficient, 1024)."""
+    coefficients = _coefficients(texture.take(_STRIP))[..., _LEFT_EDGES]
+    rising = coefficients[..., 1:] > coefficients[..., :-1]
+    turns = np.moveaxis(rising[..., 1:] != rising[..., :-1], 2, 0).reshape(len(SLIPS), COEFFICIENTS, -1)
+    if not turns.any(axis=2).all():  # the distance is a product, so two empty planes would make it zero
+        raise Failure(FEATURELESS)
+    return np.packbits(turns, axis=2, bitorder="little").tobytes()
+
+
+@kernel
+def _coefficients(strip: Grey) -> Floats:
+    """Those of the patch at every left edge, which serve all slips. Shape (coefficient, patch row, edge)."""
+    coefficients = np.zeros((COEFFICIENTS, PATCH_ROWS, STRIP_WIDTH - PATCH_WIDTH))
+    columns = np.empty(STRIP_WIDTH)
+    for k in range(COEFFICIENTS):
+        for row in range(PATCH_ROWS):
+            for x in range(STRIP_WIDTH):
+                total = 0.0
+                for i in range(PATCH_HEIGHT):
+                    total += _BASIS[k, i] * strip[row * (PATCH_HEIGHT // 2) + i, x]
+                columns[x] = total
+            for x in range(STRIP_WIDTH - PATCH_WIDTH):
+                total = 0.0
+                for j in range(PATCH_WIDTH):
+                    total += _ACROSS[j] * columns[x + j]
+                coefficients[k, row, x] = total
+    return coefficients
+
+
+@kernel
+def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
+    """The geometric mean of the three planes' Hamming distances, at the best of the 49 pairs of slips."""
+    scores = np.empty(len(first))
+    for pair in range(len(first)):
+        a, b = enrolled[first[pair]], probes[second[pair]]
+        best = PLANE_BITS**COEFFICIENTS
+        for i in range(len(SLIPS)):
+            for j in range(len(SLIPS)):
+                product = 1
+                for k in range(COEFFICIENTS):
+                    differing = 0
+                    for word in range(_PLANE_WORDS):
+                        differing += popcount(
+                            a[(i * COEFFICIENTS + k) * _PLANE_WORDS + word]
+                            ^ b[(j * COEFFICIENTS + k) * _PLANE_WORDS + word]
+                        )
+                    product *= differing
+                best = min(best, product)
+        scores[pair] = best ** (1 / COEFFICIENTS) / PLANE_BITS
+    return scores
+
+
+EXTRACTOR = Extractor(encode, BulkDistance(len(SLIPS) * COEFFICIENTS * PLANE_BITS // 8, _score))

@@ -1,0 +1,48 @@
+"""What an extractor is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from irisassets.arrays import Array, Floats, Grey, Ints
+from irisassets.errors import InputError
+
+FEATURELESS = "the iris texture is featureless"
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A way to code a 64 x 512 texture, and a distance between two codes: low means the same eye.
+
+    `encode` may raise `Failure`. `worst` is the largest possible distance, which failed comparisons get.
+    Raise `version` when codes or distances change, so that stored ones are computed again.
+    """
+
+    encode: Callable[[Grey], bytes]
+    distance: Callable[[bytes, bytes], float]
+    worst: float = 1.0
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class BulkDistance:
+    """A distance between codes of `size` bytes that can also score a whole list of pairs in one call.
+
+    `score(enrolled, probes, first, second)` gets one code a row, as little-endian 64-bit words.
+    """
+
+    size: int
+    score: Callable[[Array, Array, Ints, Ints], Floats]
+
+    def __call__(self, a: bytes, b: bytes) -> float:
+        only = np.zeros(1, np.intp)
+        return float(self.score(self.words([a]), self.words([b]), only, only)[0])
+
+    def words(self, codes: Sequence[bytes]) -> Array:
+        if wrong := set(map(len, codes)) - {self.size}:
+            raise InputError(
+                f"A code has {min(wrong)} bytes where this extractor's have {self.size}. "
+                "Compare codes with the extractor that made them."
+            )
+        return np.frombuffer(b"".join(codes), "<u8").reshape(-1, self.size // 8)

@@ -1,0 +1,79 @@
+"""Coding and matching with an extractor chosen by name."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from irisassets.arrays import Grey, Ints
+from irisassets.errors import Failure, InputError
+from irisassets.recognition import dct, ko, lg, qsw
+from irisassets.recognition.extractor import FEATURELESS, BulkDistance, Extractor
+from irisassets.recognition.rubber_sheet import COLUMNS, ROWS
+from irisassets.registry import Registry
+
+EXTRACTORS: Registry[Extractor] = Registry(
+    "extractor",
+    {
+        "lg": lg.EXTRACTOR,
+        "qsw": qsw.EXTRACTOR,
+        "ko": ko.EXTRACTOR,
+        "dct": dct.EXTRACTOR,
+    },
+)
+
+
+def encode(texture: Grey, name: str) -> bytes:
+    """The code of a texture. One that never changes with the angle is a `Failure`: all such would match."""
+    extractor = EXTRACTORS[name]
+    if texture.shape != (ROWS, COLUMNS) or texture.dtype != np.uint8:
+        raise InputError(
+            f"A texture is a uint8 array of shape ({ROWS}, {COLUMNS}), not {texture.dtype} of shape "
+            f"{texture.shape}. Make one from an eye image with unwrap()."
+        )
+    if (texture == texture[:, :1]).all():
+        raise Failure(FEATURELESS)
+    return extractor.encode(np.ascontiguousarray(texture))
+
+
+def compare(a: bytes, b: bytes, name: str) -> float:
+    """The distance between two codes: low means the same eye."""
+    return float(EXTRACTORS[name].distance(a, b))
+
+
+def match(
+    enrolled: Sequence[bytes | None], probes: Sequence[bytes | None], first: Ints, second: Ints, name: str
+) -> NDArray[np.float32]:
+    """The distance of `enrolled[first[k]]` to `probes[second[k]]`, or the worst one where a code is None.
+
+    Pairs may come in any order, but are scored fastest when sorted by `first`.
+    """
+    extractor = EXTRACTORS[name]
+    if len(first) != len(second):
+        raise InputError(f"There are {len(first)} first and {len(second)} second indices. Pass one of each.")
+    enrolled_codes, first = _without_failures(enrolled, first)
+    probe_codes, second = _without_failures(probes, second)
+    scores = np.full(len(first), extractor.worst, np.float32)
+    coded = (first >= 0) & (second >= 0)
+    first, second, distance = first[coded], second[coded], extractor.distance
+    if isinstance(distance, BulkDistance):
+        enrolled_words = distance.words(enrolled_codes)
+        probe_words = enrolled_words if probes is enrolled else distance.words(probe_codes)
+        scores[coded] = distance.score(enrolled_words, probe_words, first, second)
+    else:
+        scores[coded] = [
+            distance(enrolled_codes[i], probe_codes[j]) for i, j in zip(first, second, strict=True)
+        ]
+    return np.fmin(scores, np.float32(extractor.worst))  # a plug-in's NaN is a failed comparison
+
+
+def _without_failures(codes: Sequence[bytes | None], indices: Ints) -> tuple[list[bytes], Ints]:
+    """The codes that exist, and the indices renumbered to suit them, with -1 for the others."""
+    indices = np.asarray(indices, np.intp)
+    if len(indices) and not 0 <= indices.min() <= indices.max() < len(codes):
+        raise InputError(
+            f"The pairs name codes {indices.min()} to {indices.max()}, but there are {len(codes)}. "
+            "Pass a code, or None, for every image."
+        )
+    exists = np.array([code is not None for code in codes], np.bool_)
+    return [code for code in codes if code is not None], np.where(exists, exists.cumsum() - 1, -1)[indices]

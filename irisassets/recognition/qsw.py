@@ -1,0 +1,72 @@
+"""QSW: the extrema of a quadratic spline wavelet transform (Ma et al. 2004)."""
+
+import numpy as np
+
+from irisassets.arrays import Array, Floats, Grey
+from irisassets.kernels import kernel
+from irisassets.recognition import hamming
+from irisassets.recognition.bands import band_signals
+from irisassets.recognition.extractor import Extractor
+from irisassets.recognition.rubber_sheet import COLUMNS
+
+# A filter is its taps: the offset, in units of the scale's spacing, and the weight.
+SMOOTHING = np.array([(2, 1), (1, 3), (0, 3), (-1, 1)]) * (1, np.sqrt(2) / 8)
+DETAIL = np.array([(1, 1), (0, -1)]) * (1, np.sqrt(2) / 2)
+FAINT_AREA = 0.1  # height times width of a ripple
+
+
+def encode(texture: Grey) -> bytes:
+    """Where the details at spacings 8 and 4 fall, as bits of shape (band, scale, column)."""
+    fine = _filter(_filter(band_signals(texture), SMOOTHING, 1), SMOOTHING, 2)
+    coarse = _filter(fine, SMOOTHING, 4)
+    details = np.stack([_filter(coarse, DETAIL, 8), _filter(fine, DETAIL, 4)], axis=1)
+    return np.packbits(_falling(details.reshape(-1, COLUMNS))).tobytes()
+
+
+@kernel
+def _filter(signals: Floats, taps: Floats, spacing: int) -> Floats:
+    """Filter each row circularly. Rounding to single precision after every tap decides near-ties."""
+    filtered = np.zeros(signals.shape, np.float32)
+    for row in range(len(signals)):
+        for tap in range(len(taps)):
+            offset, weight = int(taps[tap, 0]) * spacing, taps[tap, 1]
+            for x in range(COLUMNS):
+                filtered[row, x] += weight * signals[row, (x + offset) % COLUMNS]
+    return filtered
+
+
+@kernel
+def _falling(details: Floats) -> Array:
+    """Bits that flip at each extremum of a row, faint ripples on a slope excepted."""
+    bits = np.ones(details.shape, np.uint8)
+    extrema = np.empty(COLUMNS, np.int64)
+    for row in range(len(details)):
+        w = details[row]
+        count, kind, first_kind = 0, 0, 0  # a maximum is of kind +1, a minimum of kind -1
+        for x in range(COLUMNS):
+            before, after = w[(x - 1) % COLUMNS], w[(x + 1) % COLUMNS]
+            here = int(w[x] >= max(before, after)) - int(w[x] <= min(before, after))
+            if here != 0 and here != kind:
+                extrema[count], kind = x, here
+                first_kind = first_kind or here
+                count += 1
+
+        bit, start = int(first_kind <= 0), 0
+        index, previous = 0, count - 1
+        while index < count:
+            a, b = extrema[previous], extrema[index]
+            c, d = extrema[(index + 1) % count], extrema[(index + 2) % count]
+            sign = -first_kind if index % 2 else first_kind
+            faint = sign * (w[b] - w[c]) * ((c - b) % COLUMNS) < FAINT_AREA
+            previous = index
+            if faint and sign * w[a] < sign * w[c] and sign * w[b] < sign * w[d]:
+                index += 2
+            else:
+                bits[row, start:b] = bit
+                bit, start = 1 - bit, b
+                index += 1
+        bits[row, start:] = bit
+    return bits
+
+
+EXTRACTOR = Extractor(encode, hamming.distance)
