@@ -24,24 +24,34 @@ SMALLEST = 8  # limbus radius in pixels
 
 def estimate(visible: Mask) -> tuple[Ellipse, Ellipse]:
     """The pupil and the limbus. Raises `Failure` if the mask is not part of a ring."""
-    edge = _edge(visible)
+    edge = _edge(_without_specks(visible))
     if len(edge) < 2 * np.pi * SMALLEST:
         raise Failure("the mask shows too little iris to estimate a ring")
-    hull = cv2.convexHull(edge.astype(np.float32))
-    (x, y), reach = cv2.minEnclosingCircle(hull)
+    hull = edge[cv2.convexHull(edge.astype(np.float32), returnPoints=False).ravel()]
+    (x, y), reach = cv2.minEnclosingCircle(hull.astype(np.float32))
     tolerance = max(TOLERANCE * reach, 1.0)
 
     def plausible_limbus(centres: Points, radii: Floats) -> Mask:
-        return (radii > max(0.6 * reach, SMALLEST)) & (radii < 1.5 * reach)
+        return (radii > max(0.7 * reach, SMALLEST)) & (radii < 1.25 * reach)
 
     def plausible_pupil(centres: Points, radii: Floats) -> Mask:
         offsets = np.hypot(*(centres - (limbus.x, limbus.y)).T) / limbus.radius
         return (offsets < 0.35) & (radii > 0.08 * limbus.radius) & (offsets + radii / limbus.radius < 0.95)
 
     outer = edge[np.hypot(*(edge - (x, y)).T) > 0.5 * reach]
-    limbus = _fit("limbus", outer, +1, tolerance, plausible_limbus)
+    limbus = _fit("limbus", outer, hull, +1, tolerance, plausible_limbus)
     inner = edge[_distances(edge, limbus) < -0.08 * limbus.radius]
-    return _fit("pupil", inner, -1, tolerance, plausible_pupil), limbus
+    central = inner[np.argsort(_distances(inner, limbus), kind="stable")[: 2 * len(inner) // 3]]
+    return _fit("pupil", inner, central, -1, tolerance, plausible_pupil), limbus
+
+
+def _without_specks(mask: Mask) -> Mask:
+    """A stray dot would stretch the hull. Pieces that eyelids or lashes cut off are far larger."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    if count <= 2:
+        return mask
+    areas = np.r_[0, stats[1:, cv2.CC_STAT_AREA]]
+    return np.asarray((areas > 0.02 * areas.max())[labels])
 
 
 def _edge(mask: Mask) -> Points:
@@ -53,13 +63,18 @@ def _edge(mask: Mask) -> Points:
 
 
 def _fit(
-    name: str, points: Points, empty_side: int, tolerance: float, plausible: Callable[[Points, Floats], Mask]
+    name: str,
+    points: Points,
+    likely: Points,
+    empty_side: int,
+    tolerance: float,
+    plausible: Callable[[Points, Floats], Mask],
 ) -> Ellipse:
-    """The best circle through three points, relaxed to an ellipse. `empty_side` is +1 for the outside."""
+    """The best circle through three `likely` points, relaxed to an ellipse. Outside is side +1."""
     if len(points) < 12:
         raise Failure(f"the mask shows no {name}")
     random = np.random.default_rng(0)
-    centres, radii = _circles_through(points[random.integers(len(points), size=(3, TRIALS))])
+    centres, radii = _circles_through(likely[random.integers(len(likely), size=(3, TRIALS))])
     keep = plausible(centres, radii)
     if not keep.any():
         raise Failure(f"the mask shows no {name}")
@@ -68,16 +83,16 @@ def _fit(
     jury = points[random.permutation(len(points))[:JURY]]
     x, y = jury[:, 0] - centres[:, :1], jury[:, 1] - centres[:, 1:]
     beyond = empty_side * (np.sqrt(x * x + y * y) - radii[:, None]) / tolerance
-    votes = np.maximum(1 - (beyond / 2) ** 2, 0) - 2 * np.clip(beyond / 2 - 1, 0, 1)
+    votes = np.maximum(1 - (beyond / 3) ** 2, 0) - 2 * np.clip(beyond / 3 - 1, 0, 1)
     best = votes.sum(axis=1).argmax()
 
     curve = Ellipse.circle(*centres[best], radii[best])
-    for slack in (2, 2, 1.5, 1, 1, 1):
+    for slack in (3, 2, 1.5, 1, 1, 1):
         beyond = empty_side * _distances(points, curve) / tolerance
         on_curve = (beyond > -slack) & (beyond < 4 * slack)  # what sticks out cannot be an eyelid
         curve = _round_ellipse(points[on_curve], curve)
     # A ring's boundary is seen along a good part of its length, and hardly anything lies beyond it.
-    if on_curve.sum() < 1.5 * curve.radius or (beyond > 4).sum() > 0.5 * on_curve.sum():
+    if on_curve.sum() < curve.radius or (beyond > 4).sum() > 0.5 * on_curve.sum():
         raise Failure(f"the mask's edge fits no {name}")
     return curve
 

@@ -1,0 +1,25 @@
+"""Quality-based fusion of segmentations (Wild et al. 2016), in its four steps.
+
+1. `tracing`: boundary points from a mask.
+2. `ellipses`: a candidate from each mask's points, and from each pair's.
+3. `quality` and `network`: eleven features of a candidate, and from them its predicted error.
+4. `select`: of two segmenters and their fusion, the candidate with the lowest predicted error.
+"""
+
+from irisassets.fusion.ellipses import candidates, outline, select
+from irisassets.fusion.network import MINIMUM_IMAGES, Network, train
+from irisassets.fusion.quality import FEATURES, features
+
+VERSION = 1
+
+__all__ = [
+    "FEATURES",
+    "MINIMUM_IMAGES",
+    "VERSION",
+    "Network",
+    "candidates",
+    "features",
+    "outline",
+    "select",
+    "train",
+]

@@ -1,0 +1,59 @@
+"""The candidates: ellipses through one mask's boundary points, or through two masks' together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from irisassets.arrays import Mask, Shape
+from irisassets.errors import Failure
+from irisassets.fusion.tracing import Trace, trace
+from irisassets.segmentation.boundaries import Contour, Ellipse, ring
+from irisassets.segmentation.segmenter import Segmentation
+
+
+def outline(mask: Mask) -> Segmentation:
+    """Give boundaries to a mask that came without any."""
+    fitted = _fit([trace(mask)], mask.shape)
+    return fitted if fitted.failure else replace(fitted, visible=mask)
+
+
+def candidates(found: Mapping[str, Segmentation]) -> dict[str, Segmentation]:
+    """Each segmenter's mask as two ellipses, such as `caht`, and each pair's, such as `caht&wahet`."""
+    traces = {name: trace(_unrolled_part(found[name])) for name in sorted(found)}
+    groups = [*combinations(traces, 1), *combinations(traces, 2)]
+    return {_name(*group): _fit([traces[name] for name in group], found[group[0]].shape) for group in groups}
+
+
+def select(a: str, b: str, predicted: Mapping[str, float | None]) -> str:
+    """Of `a`, `b` and their fusion, the one with the lowest predicted error. None marks a failed one.
+
+    Ties go to the fusion, and so does the case that all three failed.
+    """
+    errors = {name: predicted[name] for name in (_name(a, b), *sorted((a, b)))}
+    usable = {name: error for name, error in errors.items() if error is not None}
+    return min(usable, key=usable.__getitem__, default=_name(a, b))
+
+
+def _name(*segmenters: str) -> str:
+    return "&".join(sorted(segmenters))
+
+
+def _unrolled_part(found: Segmentation) -> Mask:
+    """A mask that follows a contour of its own, as OSIRIS's does, can overshoot the one for unrolling."""
+    if found.visible is not None and isinstance(found.limbus, Contour):
+        return found.visible & ring(Ellipse.circle(-1, -1, 0), found.limbus, found.shape)
+    return found.mask
+
+
+def _fit(traces: Sequence[Trace], shape: Shape) -> Segmentation:
+    """One ellipse through the unweighted union of the points, for each boundary."""
+    try:
+        pupil = Ellipse.fit(np.vstack([each.pupil for each in traces]))
+        limbus = Ellipse.fit(np.vstack([each.limbus for each in traces]))
+    except Failure as failure:
+        return Segmentation.failed(shape, str(failure))
+    if pupil.radius >= limbus.radius or limbus.radius > sum(shape):
+        return Segmentation.failed(shape, "the boundary points form no ring")
+    return Segmentation(pupil, limbus, shape)

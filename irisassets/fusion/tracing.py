@@ -1,0 +1,65 @@
+"""Points on the pupil and on the limbus, from nothing but a mask."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Grey, Ints, Mask, Points
+
+SCAN_LINES = 100  # in each direction, spread over the mask's extent
+CLOSING = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+OUTLIER = 2.5  # z-score of a point's distance from its boundary's centre of gravity
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Either set is empty where the mask does not show that boundary."""
+
+    pupil: Points
+    limbus: Points
+
+
+def trace(mask: Mask) -> Trace:
+    """Close small holes, scan along rows and along columns, and prune each boundary once."""
+    closed = np.asarray(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, CLOSING))
+    left, top, width, height = cv2.boundingRect(closed)
+    across = _scan(closed, _spread(top, height))
+    down = _scan(closed.T, _spread(left, width))
+    return Trace(
+        prune(np.vstack([across.pupil, down.pupil[:, ::-1]])),
+        prune(np.vstack([across.limbus, down.limbus[:, ::-1]])),
+    )
+
+
+def prune(points: Points) -> Points:
+    """Drop the points that are unusually near to, or far from, the centre of gravity."""
+    if len(points) == 0:
+        return points
+    radii = np.hypot(*(points - points.mean(axis=0)).T)
+    deviation = radii.std()
+    return points[abs(radii - radii.mean()) < OUTLIER * deviation] if deviation else points
+
+
+def _spread(start: int, length: int) -> Ints:
+    lines = min(SCAN_LINES, length)
+    return start + (2 * np.arange(lines) + 1) * length // (2 * max(lines, 1))
+
+
+def _scan(mask: Grey, rows: Ints) -> Trace:
+    """A row's first and last iris pixels are limbic; the ends of its longest gap are pupillary."""
+    width = mask.shape[1]
+    lines = np.zeros((len(rows), width + 2), np.bool_)
+    lines[:, 1:-1] = mask[rows]
+    line, x = np.divmod(np.flatnonzero(lines[:, 1:] != lines[:, :-1]), width + 1)
+    y, starts, stops = rows[line[::2]], x[::2], x[1::2]  # of each run of iris
+
+    first, last = np.diff(y, prepend=-1) != 0, np.diff(y, append=-1) != 0
+    limbus = np.column_stack([np.r_[starts[first], stops[last] - 1], np.r_[y[first], y[last]]])
+    limbus = limbus[(limbus[:, 0] > 0) & (limbus[:, 0] < width - 1)]  # the image ends there, not the iris
+
+    gaps = np.flatnonzero(~last)  # each follows the run of that number
+    gaps = gaps[np.lexsort((stops[gaps] - starts[gaps + 1], y[gaps]))]
+    longest = gaps[np.diff(y[gaps], prepend=-1) != 0]
+    pupil = np.column_stack([np.r_[stops[longest], starts[longest + 1] - 1], np.tile(y[longest], 2)])
+    return Trace(pupil.astype(np.float64), limbus.astype(np.float64))
