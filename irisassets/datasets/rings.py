@@ -29,6 +29,8 @@ def estimate(visible: Mask) -> tuple[Ellipse, Ellipse]:
         raise Failure("the mask shows too little iris to estimate a ring")
     hull = edge[cv2.convexHull(edge.astype(np.float32), returnPoints=False).ravel()]
     (x, y), reach = cv2.minEnclosingCircle(hull.astype(np.float32))
+    if len(edge) > 100 * reach:  # a clean ring's edge is about 12 radii long
+        raise Failure("the mask is too ragged to estimate a ring")
     tolerance = max(TOLERANCE * reach, 1.0)
 
     def plausible_limbus(centres: Points, radii: Floats) -> Mask:

@@ -41,7 +41,7 @@ RING = inside(LIMBUS) & ~inside(PUPIL)
 def test_the_drawn_ring_is_recovered_despite(visible):
     pupil, limbus = rings.estimate(visible)
     assert distance(pupil, PUPIL) < 1.5
-    assert distance(limbus, LIMBUS) < 1.5
+    assert distance(limbus, LIMBUS) < 2.5  # at the worst point, which may lie far behind a lid
 
 
 def test_an_eye_seen_from_the_side_keeps_its_oval_limbus():

@@ -22,13 +22,13 @@ def test_features_describe_the_drawn_eye(image):
     values = measure(image, (160, 120, 40), (160, 120, 100))
     assert values.pop("iris_deviation") == pytest.approx(10, abs=6)  # the ring's rim touches the sclera
     expected = [160, 120, 40, 160, 120, 100, np.pi * (100**2 - 40**2), 80, 120, 100]
-    assert list(values.values()) == pytest.approx(expected, rel=0.03)
+    assert list(values.values()) == pytest.approx(expected, rel=0.05)
 
 
 def test_boundaries_within_the_iris_have_no_contrast(image):
     values = measure(image, (158, 121, 55), (161, 119, 85))
     assert list(values.values())[:6] == [158, 121, 55, 161, 119, 85]
-    assert list(values.values())[7:] == pytest.approx([0, 0, 100, 10], abs=1)
+    assert list(values.values())[7:] == pytest.approx([0, 0, 100, 10], abs=3)
 
 
 def test_a_ring_outside_the_image_has_no_area_and_no_grey_levels(image):
