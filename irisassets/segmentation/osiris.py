@@ -1,0 +1,305 @@
+"""The segmenter of OSIRIS 4.1: contours found by the Viterbi algorithm (Sutra et al. 2012).
+
+The pupil is located as a dark disc. Each boundary is then the best path through the radial gradient of an
+unwrapped ring: a coarse path for the rubber sheet, and a fine one, which follows the eyelids, for the mask.
+Within this module, angles are in degrees and run anticlockwise on screen.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Array, Floats, Grey, Ints, Mask, Shape
+from irisassets.errors import Failure
+from irisassets.kernels import fast_kernel, kernel
+from irisassets.segmentation.boundaries import Contour
+from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
+
+SMALLEST_PUPIL, SMALLEST_IRIS = 11, 99  # diameters
+LEAST_RATIO, MOST_RATIO = 0.2, 0.7  # of the pupil's size to the iris's
+ROUNDS = 100  # of smoothing
+OUTLIER = 2.35  # standard deviations from the iris's mean level
+
+
+class _Circle(NamedTuple):
+    x: int
+    y: int
+    radius: int
+
+
+def find(image: Grey, sizes: Sizes) -> Segmentation:
+    """Trace the pupil finely and coarsely, then the iris coarsely and finely."""
+    shape = (image.shape[0], image.shape[1])
+    sizes = _admissible(sizes, shape)
+    pupil = _locate_pupil(image, *sizes.pupil)
+    filled = _fill_holes_around(image, pupil, int(0.75 * sizes.iris[1]))
+
+    fine_pupil = _trace(filled, pupil, _angles(2 / pupil.radius), pupil.radius - 20, pupil.radius + 20)
+    pupil = _fit_circle(fine_pupil)
+    angles = _angles(4 / pupil.radius, lambda angle: 2 if 45 < angle < 135 else 1)
+    coarse_pupil = _trace(filled, pupil, angles, pupil.radius - 20, pupil.radius + 20)
+    pupil = _fit_circle(coarse_pupil)
+
+    least = max(int(pupil.radius / MOST_RATIO), sizes.iris[0] // 2)
+    most = min(int(pupil.radius / LEAST_RATIO), int(0.75 * sizes.iris[1]))
+    angles = _angles(2 / least, lambda angle: 3 if angle < 180 or 225 < angle < 315 else 1)
+    coarse_iris = _trace(filled, pupil, angles, least, most)
+    iris = _fit_circle(coarse_iris)
+
+    hole = _inside(fine_pupil, shape)
+    allowed = cv2.dilate(_inside(coarse_iris, shape), _disc(21)) > cv2.dilate(hole, _disc(21), anchor=(10, 1))
+    fine_iris = _trace(filled, pupil, _angles(2 / iris.radius), iris.radius - 50, iris.radius + 20, allowed)
+    visible = _without_lashes(image, _inside(fine_iris, shape) > hole, pupil)
+    return Segmentation(coarse_pupil, coarse_iris, shape, visible)
+
+
+SEGMENTER = Segmenter(find)
+
+
+def _admissible(sizes: Sizes, shape: Shape) -> Sizes:
+    """Odd diameters that fit the image and each other."""
+    least_iris, most_iris = max(sizes.iris[0], SMALLEST_IRIS), min(sizes.iris[1], *shape)
+    least_pupil = max(sizes.pupil[0], SMALLEST_PUPIL, int(LEAST_RATIO * least_iris))
+    most_pupil = min(sizes.pupil[1], int(MOST_RATIO * most_iris))
+    if least_pupil >= most_pupil:
+        raise Failure("the image is too small for an eye of the expected size")
+    return Sizes(((least_pupil - 1) | 1, most_pupil | 1), ((least_iris - 1) | 1, most_iris | 1))
+
+
+def _locate_pupil(image: Grey, least: int, most: int) -> _Circle:
+    """The circle that is darkest inside and whose gradients point outwards most."""
+    scale = SMALLEST_PUPIL / least
+    width, height = int(image.shape[1] * scale), int(image.shape[0] * scale)
+    radii = range(SMALLEST_PUPIL // 2, max(int(most * scale) // 2, SMALLEST_PUPIL // 2 + 1))
+    small = _fill_holes(cv2.resize(image, (width, height)))
+    if small.min() == small.max():
+        raise Failure("no pupil found")
+    dx, dy = (
+        cv2.Sobel(small, cv2.CV_32F, *order, borderType=cv2.BORDER_REPLICATE) for order in ((1, 0), (0, 1))
+    )
+    length = np.maximum(np.hypot(dx, dy), 1)
+
+    pad = radii.stop
+    shape = (cv2.getOptimalDFTSize(height + 2 * pad), cv2.getOptimalDFTSize(width + 2 * pad))
+    borders = (pad, shape[0] - height - pad, pad, shape[1] - width - pad)
+    planes = (dx / length, dy / length, 1 - small / np.float32(255))
+    spectra = [cv2.dft(cv2.copyMakeBorder(plane, *borders, cv2.BORDER_REPLICATE)) for plane in planes]
+    best = (-np.inf, 0, 0, 0)
+    for radius, filters in zip(radii, _pupil_filters(radii, shape), strict=True):
+        a, b, c = (cv2.mulSpectrums(*pair, 0, conjB=True) for pair in zip(spectra, filters, strict=True))
+        scores = cv2.idft(a + b + c, flags=cv2.DFT_REAL_OUTPUT)[:height, :width]
+        _, score, _, (x, y) = cv2.minMaxLoc(scores)
+        best = max(best, (score, x, y, radius))
+    _, x, y, radius = best
+    shift = (1 / scale - 1) / 2
+    return _Circle(int(x / scale + shift), int(y / scale + shift), int(radius / scale))
+
+
+@lru_cache(maxsize=4)
+def _pupil_filters(radii: range, shape: Shape) -> list[list[Array]]:
+    """For each radius, the spectra that average the outward x and y over a ring, and anything over a disc."""
+    y, x = np.indices(shape) - radii.stop
+    distance = np.maximum(np.hypot(x, y), 1e-9)
+    filters = []
+    for radius in radii:
+        ring, disc = (
+            cv2.circle(np.zeros(shape, np.uint8), (radii.stop, radii.stop), radius, 1, thickness)
+            for thickness in (2, cv2.FILLED)
+        )
+        weights = (x / distance * ring / ring.sum(), y / distance * ring / ring.sum(), disc / disc.sum())
+        filters.append([cv2.dft(weight.astype(np.float32)) for weight in weights])
+    return filters
+
+
+def _fill_holes_around(image: Grey, pupil: _Circle, side: int) -> Grey:
+    left, top = pupil.x - side // 2, pupil.y - side // 2
+    square = np.s_[max(top, 0) : top + side, max(left, 0) : left + side]
+    filled = image.copy()
+    filled[square] = _fill_holes(image[square])
+    return filled
+
+
+def _fill_holes(image: Array) -> Grey:
+    """Lower each bright spot to the level at which it would join the border."""
+    marker = image.copy()
+    marker[1:-1, 1:-1] = 0
+    _reconstruct(marker, np.ascontiguousarray(image))
+    return marker
+
+
+@kernel
+def _reconstruct(marker: Grey, ceiling: Grey) -> None:
+    """Dilate `marker` with a cross, never above `ceiling`, until nothing changes."""
+    height, width = marker.shape
+    unswept = np.ones(height, np.bool_)
+    rising, downwards = True, True
+    while rising:
+        rising = False
+        for step in range(height):
+            y = step if downwards else height - 1 - step
+            row, limit = marker[y], ceiling[y]
+            upper, lower = marker[max(y - 1, 0)], marker[min(y + 1, height - 1)]
+            rise = np.uint8(0)
+            for x in range(width):
+                level = min(max(row[x], upper[x], lower[x]), limit[x])
+                rise = max(rise, np.uint8(level - row[x]))
+                row[x] = level
+            if rise or unswept[y]:
+                rising, unswept[y] = True, False
+                level = np.uint8(0)
+                for x in range(width):
+                    level = row[x] = min(max(level, row[x]), limit[x])
+                for x in range(width):
+                    back = np.uint64(width - 1 - x)
+                    level = row[back] = min(max(level, row[back]), limit[back])
+        downwards = not downwards
+
+
+def _angles(radians: float, stride: Callable[[float], int] | None = None) -> Floats:
+    """Once around in steps of that size, or of a multiple where eyelids are likely."""
+    step = float(np.degrees(radians))
+    if stride is None:
+        return np.arange(0, 360, step)
+    angles, angle = [], 0.0
+    while angle < 360:
+        angle += (stride(angle) - 1) * step
+        angles.append(angle)
+        angle += step
+    return np.array(angles)
+
+
+def _trace(
+    image: Grey, centre: _Circle, angles: Floats, least: int, most: int, allowed: Mask | None = None
+) -> Contour:
+    """The closed path between two radii along which the image brightens outwards most."""
+    least = max(least, 0)
+    if most - least < 3 or len(angles) < 6:
+        raise Failure("the pupil leaves no room for an iris of the expected size")
+    turns = np.radians(angles)
+    directions = np.column_stack([np.cos(turns), -np.sin(turns)])
+    strip = _unwrap(image, centre.x, centre.y, directions, least, most)
+    gradient = np.maximum(cv2.Sobel(_smooth(strip), cv2.CV_16S, 1, 0, borderType=cv2.BORDER_REPLICATE), 0)
+    gradient = cv2.convertScaleAbs(gradient, alpha=255 / max(int(gradient.max()), 1))
+    if allowed is not None:
+        gradient *= _unwrap(allowed.view(np.uint8), centre.x, centre.y, directions, least, most)
+    radii = least + _best_path(gradient)
+    return Contour(-turns % (2 * np.pi), np.trunc(radii[:, None] * directions + (centre.x, centre.y)))
+
+
+@kernel
+def _unwrap(image: Grey, centre_x: int, centre_y: int, directions: Floats, least: int, most: int) -> Grey:
+    """A row for each direction and a column for each radius; zero outside the image."""
+    strip = np.zeros((len(directions), most - least + 1), np.uint8)
+    for row in range(len(directions)):
+        for radius in range(least, most + 1):
+            x, y = int(centre_x + radius * directions[row, 0]), int(centre_y + radius * directions[row, 1])
+            if 0 <= x < image.shape[1] and 0 <= y < image.shape[0]:
+                strip[row, radius - least] = image[y, x]
+    return strip
+
+
+def _smooth(strip: Grey) -> Array:
+    """Smooth within regions but not across edges (Gross and Brajovic 2003)."""
+    height, width = strip.shape
+    # With an odd number of columns, the colours of a checkerboard alternate all through the flat array.
+    levels = np.zeros((height + 2 + height % 2, width | 1), np.float32)
+    inner = levels[2:height, 1 : width - 1]
+    inner[:] = strip[1:-1, 1:-1]
+    colours = np.ascontiguousarray(levels.reshape(-1, 2).T)
+    _relax(colours[1], colours[0], levels.shape[1] // 2)
+    levels.reshape(-1, 2)[:] = colours.T
+    return cv2.copyMakeBorder(cv2.convertScaleAbs(inner), 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+
+
+@fast_kernel
+def _relax(odd: Floats, even: Floats, half_row: int) -> None:
+    """Move each level to a mean in which a neighbour weighs min(both) / max(1, their difference)."""
+    one = np.float32(1)
+    count = len(odd) - 2 * half_row - 2
+    for turn in range(2 * ROUNDS):
+        own, other = (even[half_row + 1 :], odd) if turn % 2 else (odd[half_row:], even)
+        left, right, below = other[half_row:], other[half_row + 1 :], other[2 * half_row + 1 :]
+        for i in range(count):
+            u, a, b, c, d = own[i], other[i], below[i], left[i], right[i]
+            step_a, step_b, step_c, step_d = a - u, b - u, c - u, d - u
+            gap_a, gap_b = _most(abs(step_a), one), _most(abs(step_b), one)
+            gap_c, gap_d = _most(abs(step_c), one), _most(abs(step_d), one)
+            # All over one denominator, because divisions are slow.
+            gap_ab, gap_cd = gap_a * gap_b, gap_c * gap_d
+            weight_a, weight_b = _least(u, a) * gap_b, _least(u, b) * gap_a
+            weight_c, weight_d = _least(u, c) * gap_d, _least(u, d) * gap_c
+            pull = (weight_a * step_a + weight_b * step_b) * gap_cd + (
+                weight_c * step_c + weight_d * step_d
+            ) * gap_ab
+            own[i] = u + pull / ((gap_ab + weight_a + weight_b) * gap_cd + (weight_c + weight_d) * gap_ab)
+
+
+@fast_kernel
+def _least(a: np.float32, b: np.float32) -> np.float32:
+    """One instruction, where `min` takes three because it cares for NaN."""
+    return a if a < b else b
+
+
+@fast_kernel
+def _most(a: np.float32, b: np.float32) -> np.float32:
+    return a if a > b else b
+
+
+@kernel
+def _best_path(gains: Grey) -> Ints:
+    """A column for each row, moving by one at most, with the largest sum, and bent so that its ends meet."""
+    steps, width = gains.shape
+    totals = np.full((steps + 1, width + 2), -1, np.int32)
+    totals[0] = 0
+    for step in range(steps):
+        last, this, gain = totals[step], totals[step + 1], gains[step]
+        for x in range(width):
+            this[x + 1] = gain[x] + max(last[x], last[x + 1], last[x + 2])
+    path = np.empty(steps, np.int64)
+    x = end = np.argmax(totals[steps])
+    for step in range(steps - 1, -1, -1):
+        path[step] = x - 1
+        inner, level, outer = totals[step, x - 1], totals[step, x], totals[step, x + 1]
+        if abs(x - end) >= step:
+            x += np.sign(end - x)
+        elif max(inner, outer) > level:
+            x += -1 if inner >= outer else 1
+    return path
+
+
+def _fit_circle(contour: Contour) -> _Circle:
+    """The algebraic least-squares circle."""
+    mean = contour.vertices.mean(axis=0)
+    points = contour.vertices - mean
+    squares = (points**2).sum(axis=1)
+    centre = np.linalg.lstsq(2 * points, squares)[0]
+    radius = np.sqrt(centre @ centre + squares.mean())
+    if not SMALLEST_PUPIL // 2 <= radius <= np.sqrt(squares.max()) * 2:
+        raise Failure("a contour is nothing like a circle")
+    return _Circle(int(mean[0] + centre[0]), int(mean[1] + centre[1]), int(radius))
+
+
+def _inside(contour: Contour, shape: Shape) -> Array:
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [contour.vertices.astype(np.int32)], 1)
+
+
+def _disc(diameter: int) -> Array:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (diameter, diameter))
+
+
+def _without_lashes(image: Grey, ring: Mask, pupil: _Circle) -> Mask:
+    """Remove what reaches in from the ring's border and is unlike the iris beside and below the pupil."""
+    rows = np.s_[max(pupil.y, 0) : max(pupil.y + pupil.radius, 0)]
+    if not ring[rows].any():
+        return ring
+    safe = cv2.erode(ring[rows].view(np.uint8), _disc(11), borderValue=0)
+    if not safe.any():
+        return ring
+    mean, deviation = (value.item() for value in cv2.meanStdDev(image[rows], mask=safe))
+    outliers = cv2.LUT(image, (np.abs(np.arange(256) - mean) > OUTLIER * deviation).view(np.uint8))
+    outside = (~ring).view(np.uint8)
+    _reconstruct(outside, outside | outliers)
+    return np.asarray(outside == 0)
