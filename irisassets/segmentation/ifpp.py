@@ -1,0 +1,221 @@
+"""IFPP: iterative Fourier-series pulling and pushing (Uhl and Wild 2012, ICIAR).
+
+Edge peaks around a voted centre are clustered into three smooth curves, and the centre moves to the
+balance point of the best. From there the strongest curve is one boundary, and a shifted copy the other.
+"""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Floats, Grey, Ints, Mask, Points
+from irisassets.errors import Failure
+from irisassets.kernels import kernel
+from irisassets.segmentation import centre, polar, reflections
+from irisassets.segmentation.boundaries import VERTICES, Contour
+from irisassets.segmentation.polar import Fan
+from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
+
+REFLECTION_PERCENTILE = 0.85
+REFLECTION_HALO = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+REFLECTION_DILATIONS = 4
+LARGEST_REFLECTION = 2000
+
+# The method has a ray for each column of the image at first, and then 512. Its kernels blur over 29 and
+# 109 of them and it keeps three harmonics, so a quarter as many will do.
+THINNING = 4
+_ALONG = np.arange(-14, 15)
+ROUND_ALONG = np.exp(-(_ALONG**2) / 72) * np.sin(_ALONG / 4)
+ROUND_AROUND = np.exp(-(_ALONG[_ALONG % THINNING == 0] ** 2) / 72)
+LONG_TILTS = (-11.25, 0.0, 11.25)  # degrees
+LONG_REACH = 54  # rays on either side
+
+HARMONICS = 3
+EDGE_WEIGHT = 4  # of a curve's edge strength, against 1 for its shape or size
+OUTWARD_BIAS = (0.5, 1.0, 2.0)
+SETTLED = 0.1  # pixels
+MOST_PULLS = 1000
+CONTOUR_VERTICES = 64
+
+
+def find(image: Grey, sizes: Sizes) -> Segmentation:
+    """Find two parallel curves. The method needs no sizes."""
+    glints = _reflections(image)
+    image = reflections.inpaint(image, glints)
+    x, y = _pull_and_push(_roundest_curve(image, *_voted_centre(image, glints)))
+    pupil, limbus = _boundaries(image, x, y)
+    return Segmentation(pupil, limbus, image.shape)
+
+
+def retouch(image: Grey) -> Grey:
+    return reflections.inpaint(image, _reflections(image))
+
+
+def _reflections(image: Grey) -> Mask:
+    counts = cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum()
+    bright = image >= int(np.searchsorted(counts, REFLECTION_PERCENTILE * image.size))
+    grown = cv2.dilate(bright.view(np.uint8), REFLECTION_HALO, iterations=REFLECTION_DILATIONS)
+    return reflections.spots(grown, 1, LARGEST_REFLECTION).view(np.bool_)
+
+
+def _voted_centre(image: Grey, glints: Mask) -> tuple[float, float]:
+    blurred = cv2.GaussianBlur(image.astype(np.float32), (3, 3), 1)
+    voters = centre.voters(centre.Gradient.sobel(blurred, 7, ignore=glints))
+    x, y = centre.elect(voters, centre.Gradient.sobel(image, 5, ignore=glints))
+    return float(round(x)), float(round(y))
+
+
+def _roundest_curve(image: Grey, x: float, y: float) -> Points:
+    """The best of three curves around a rough centre: strong, near to a circle, and far out."""
+    height, width = image.shape
+    fan = Fan.circular(x, y, image.shape, max(width // THINNING, 16), max(height, 2))
+    unwrapped = fan.unwrap(image, extend=False)
+    curves = _three_curves(_long_response(unwrapped))
+    strength = _relative(_strengths(_round_response(unwrapped), curves))
+    wobble = _relative(curves.var(axis=1))
+    return fan.points(curves[np.argmax(OUTWARD_BIAS * (1 - wobble + EDGE_WEIGHT * strength))])
+
+
+def _pull_and_push(points: Points) -> tuple[float, float]:
+    """The point from which equally spaced rays to the curve balance, like springs."""
+    curve = points[:, 0] + 1j * points[:, 1]
+    angles = polar.angles(len(curve))
+    rays = np.exp(1j * angles)
+    middle = curve.mean()
+    for _ in range(MOST_PULLS):
+        spokes = curve - middle
+        step = (np.interp(angles, np.angle(spokes), np.abs(spokes), period=2 * np.pi) * rays).mean()
+        middle += step
+        if max(abs(step.real), abs(step.imag)) <= SETTLED:
+            break
+    return float(round(middle.real)), float(round(middle.imag))
+
+
+def _boundaries(image: Grey, x: float, y: float) -> tuple[Contour, Contour]:
+    height, width = image.shape
+    fan = Fan.circular(x, y, image.shape, VERTICES // THINNING, max(round(VERTICES * height / width), 2))
+    response = _round_response(fan.unwrap(image, extend=False))
+    curves = _three_curves(response)
+    means = curves.mean(axis=1)
+    _, second, best = np.argsort(_relative(means) + EDGE_WEIGHT * _relative(_strengths(response, curves)))
+
+    near, far = sorted(means[[best, second]])
+    gap = far - near
+    if means[best] < means[second]:
+        offsets = np.arange(int(gap / 2), int(max(fan.length - near, 1.5 * gap)) + 1)
+    else:
+        offsets = np.arange(int(near / 2 - far), int(-gap / 2) + 1)
+    strengths = _strengths(response, curves[best] + offsets[:, None])
+    if strengths.max(initial=0) <= 0 or (offset := offsets[strengths.argmax()]) == 0:
+        raise Failure("no second boundary runs parallel to the first")
+    return _contour(fan, curves[best] + min(offset, 0)), _contour(fan, curves[best] + max(offset, 0))
+
+
+def _contour(fan: Fan, curve: Floats) -> Contour:
+    return Contour(polar.angles(CONTOUR_VERTICES), fan.points(curve)[:: len(curve) // CONTOUR_VERTICES])
+
+
+def _relative(values: Floats) -> Floats:
+    return values / (np.abs(values).max() or 1)
+
+
+def _round_response(unwrapped: Grey) -> Floats:
+    return polar.edge_response(unwrapped, ROUND_ALONG, ROUND_AROUND, cv2.BORDER_REPLICATE)
+
+
+def _long_response(unwrapped: Grey) -> Floats:
+    """The best response to a long edge, level or slightly tilted, as a boundary is when off centre."""
+    responses = [
+        cv2.filter2D(unwrapped, cv2.CV_32F, _long_kernel(tilt), borderType=cv2.BORDER_REPLICATE)
+        for tilt in LONG_TILTS
+    ]
+    return np.asarray(np.max(responses, axis=0))
+
+
+@cache
+def _long_kernel(degrees: float) -> Floats:
+    rays = THINNING * np.arange(-(LONG_REACH // THINNING), LONG_REACH // THINNING + 1)[:, None]
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    along, around = cos * _ALONG + sin * rays, cos * rays - sin * _ALONG
+    weights = np.exp(-(along**2) / 8 - around**2 / 800) * np.sin(along / 4)
+    return np.asarray(weights / weights.max(), np.float32)
+
+
+def _three_curves(response: Floats) -> Floats:
+    """Cluster the rays' peaks by position, and draw a smooth curve through each cluster, innermost first."""
+    peaks = _peaks(response)
+    heights = np.take_along_axis(response, peaks, axis=1)
+    clusters = np.digitize(peaks, _three_means(peaks))
+    rays = np.arange(len(response))
+    curves = []
+    for cluster in range(3):
+        member = clusters == cluster
+        distances = np.abs(peaks - peaks[member].mean())
+        merit = _relative(heights * member) - _relative(distances * member)
+        chosen = peaks[rays, np.where(member, merit, -np.inf).argmax(axis=1)]
+        present = member.any(axis=1)
+        curves.append(np.interp(rays, rays[present], chosen[present], period=len(rays)))
+    return polar.low_pass(np.array(curves), HARMONICS)
+
+
+@kernel
+def _peaks(response: Floats) -> Ints:
+    """Each ray's highest peak, then the highest positive response beyond its flank on either side."""
+    rays, length = response.shape
+    peaks = np.empty((rays, 3), np.int64)
+    for ray in range(rays):
+        values = response[ray]
+        top = 0
+        for position in range(length):
+            if values[position] > values[top]:
+                top = position
+        peaks[ray, 0] = top
+        for side, step, end in ((1, -1, -1), (2, 1, length)):
+            foot = top
+            while foot + step != end and values[foot + step] <= values[foot]:
+                foot += step
+            peaks[ray, side], highest = top, 0.0
+            for position in range(foot + step, end, step):
+                if values[position] > highest:
+                    peaks[ray, side], highest = position, values[position]
+    return peaks
+
+
+def _three_means(positions: Ints) -> Ints:
+    """Where the second and third clusters of an exact one-dimensional k-means start."""
+    values, counts = np.unique(positions, return_counts=True)
+    if len(values) < 3:
+        raise Failure("too few edges for three curves")
+    return values[list(_best_cuts(counts.cumsum(), (values * counts).cumsum()))]
+
+
+@kernel
+def _best_cuts(counts: Ints, sums: Ints) -> tuple[int, int]:
+    """From running counts and sums. The least spread within clusters is the most spread between them."""
+    best, cuts = -1.0, (1, 2)
+    for first in range(len(counts) - 2):
+        for second in range(first + 1, len(counts) - 1):
+            between = (
+                sums[first] ** 2 / counts[first]
+                + (sums[second] - sums[first]) ** 2 / (counts[second] - counts[first])
+                + (sums[-1] - sums[second]) ** 2 / (counts[-1] - counts[second])
+            )
+            if between > best:
+                best, cuts = between, (first + 1, second + 1)
+    return cuts
+
+
+@kernel
+def _strengths(response: Floats, curves: Floats) -> Floats:
+    """The sum of the response along each curve."""
+    sums = np.zeros(len(curves))
+    for index in range(len(curves)):
+        for ray in range(len(response)):
+            position = round(curves[index, ray])
+            if 0 <= position < response.shape[1]:
+                sums[index] += response[ray, position]
+    return sums
+
+
+SEGMENTER = Segmenter(find, version=1, retouch=retouch)

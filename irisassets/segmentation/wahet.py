@@ -1,0 +1,221 @@
+"""WAHET: weighted adaptive Hough and ellipsopolar transforms (Uhl and Wild 2012, ICB).
+
+The strongest closed boundary around a voted centre may be the pupil or the limbus. The other one is
+sought on both sides of it, in an image unwrapped along that first boundary.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Floats, Grey, Mask, Points, Shape
+from irisassets.errors import Failure
+from irisassets.kernels import fast_kernel, kernel
+from irisassets.segmentation import centre, polar, reflections
+from irisassets.segmentation.boundaries import VERTICES, Ellipse
+from irisassets.segmentation.polar import Fan
+from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
+
+REFLECTION_WINDOW = (23, 23)
+REFLECTION_EXCESS = 60  # grey levels above the window's mean
+REFLECTION_AREAS = (10, 1000)
+REFLECTION_HALO = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
+CENTRE_SPREAD = 17
+
+# The method has 512 rays, but blurs over 21 of them and keeps three harmonics: a quarter as many will do.
+THINNING = 4
+RAYS = VERTICES // THINNING
+_OFFSETS = np.arange(-10, 11)
+EDGE_ALONG = np.exp(-(_OFFSETS**2) / 72) * np.sin(_OFFSETS / 4)
+EDGE_AROUND = np.exp(-(_OFFSETS[_OFFSETS % THINNING == 0] ** 2) / 288)
+
+NEAREST_START = 12  # positions from the centre
+CLEARANCE = 21  # positions between the second boundary and the centre, the first boundary or the rays' end
+REFINEMENTS = ((15, 1), (5, 3))  # how far a point may move, and the harmonics kept afterwards
+SECTOR = RAYS // 8
+
+
+def find(image: Grey, sizes: Sizes) -> Segmentation:
+    """Fit ellipses to both boundaries. The method needs no sizes."""
+    glints = _reflections(image)
+    image = reflections.inpaint(image, glints)
+    gradient = centre.Gradient.sobel(image, 7, ignore=glints)
+    x, y = centre.elect(centre.voters(gradient), gradient, CENTRE_SPREAD)
+    first = _first_boundary(image, glints, x, y)
+    pupil, limbus = _with_second_boundary(image, glints, gradient.magnitude, first)
+    return Segmentation(pupil, limbus, image.shape)
+
+
+def retouch(image: Grey) -> Grey:
+    return reflections.inpaint(image, _reflections(image))
+
+
+def _reflections(image: Grey) -> Mask:
+    bright = cv2.subtract(image, cv2.blur(image, REFLECTION_WINDOW)) > REFLECTION_EXCESS
+    spots = reflections.spots(bright.view(np.uint8), *REFLECTION_AREAS)
+    return cv2.dilate(spots, REFLECTION_HALO).view(np.bool_)
+
+
+def _ray_length(shape: Shape) -> int:
+    return max(round(VERTICES * shape[0] / shape[1]), 2 * CLEARANCE)
+
+
+def _first_boundary(image: Grey, glints: Mask, x: float, y: float) -> Ellipse:
+    fan = Fan.circular(x, y, image.shape, RAYS, _ray_length(image.shape))
+    response = _response(fan.unwrap(image, extend=True), fan.covered(glints))
+    start = NEAREST_START + int(response.sum(axis=0)[NEAREST_START:].argmax())
+    return _fit(fan.points(_refine(response, start, range(fan.length))))
+
+
+def _with_second_boundary(
+    image: Grey, glints: Mask, magnitude: Floats, first: Ellipse
+) -> tuple[Ellipse, Ellipse]:
+    """The pupil and the limbus, one of which is `first`."""
+    length = _ray_length(image.shape)
+    unit = (length - 1) / _scales(first, polar.corners(image.shape)).max()
+    fan = Fan(first.x, first.y, (first.points[::THINNING] - (first.x, first.y)) / unit, length)
+    n = min(max(round(unit), 1), length - 1)  # the position of the first boundary on every ray
+    response = _response(_equalise(fan.unwrap(image, extend=True), n), fan.covered(glints))
+
+    searches = (
+        _Search(range(CLEARANCE, n - CLEARANCE), 0.66 * n, 0.4 * n, response.sum(axis=0)),
+        _Search(range(n + CLEARANCE, length - CLEARANCE), 2.5 * n, n, _side_scores(response)),
+    )
+    candidates = []
+    for search in searches:
+        if search.positions:
+            try:
+                ellipse = _fit(fan.points(_refine(response, search.start, search.positions)))
+            except Failure:
+                continue
+            points = ellipse.points
+            energy = _sample(magnitude, points) @ search.weight(unit * _scales(first, points))
+            candidates.append((energy, (ellipse, first) if search is searches[0] else (first, ellipse)))
+    if not candidates:
+        raise Failure("no room for a second boundary")
+    return max(reversed(candidates), key=lambda candidate: candidate[0])[1]
+
+
+NORM = False
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    positions: range
+    mean: float
+    deviation: float
+    scores: Floats
+
+    def weight(self, positions: Floats) -> Floats:
+        return np.exp(-0.5 * ((positions - self.mean) / self.deviation) ** 2) / (
+            self.deviation if NORM else 1
+        )
+
+    @property
+    def start(self) -> int:
+        positions = np.arange(self.positions.start, self.positions.stop)
+        return int(positions[(self.scores[positions] * self.weight(positions)).argmax()])
+
+
+def _side_scores(response: Floats) -> Floats:
+    """At each position, the best 45 degrees on the right plus the best on the left, clear of the lids."""
+    scores = np.zeros(response.shape[1], np.float32)
+    for side in (0, RAYS // 2):
+        rays = response[np.arange(side - SECTOR // 2, side + 3 * SECTOR // 2)]
+        scores += (_WINDOWS @ rays).max(axis=0)
+    return scores
+
+
+_WINDOWS = (np.tri(SECTOR + 1, 2 * SECTOR, SECTOR - 1) - np.tri(SECTOR + 1, 2 * SECTOR, -1)).astype(
+    np.float32
+)
+
+
+def _response(unwrapped: Grey, glints: Mask) -> Floats:
+    response = polar.edge_response(unwrapped, EDGE_ALONG, EDGE_AROUND, cv2.BORDER_CONSTANT)
+    response[glints] = 0
+    return response
+
+
+def _refine(response: Floats, start: int, positions: range) -> Floats:
+    """Let a circle of the unwrapped image settle on the edges near it."""
+    curve: Floats = np.full(len(response), float(start))
+    for reach, harmonics in REFINEMENTS:
+        curve = polar.low_pass(_snap(response, curve, reach, positions.start, positions.stop), harmonics)
+    return curve
+
+
+@kernel
+def _snap(response: Floats, curve: Floats, reach: int, start: int, stop: int) -> Floats:
+    """Move each point that is on a brightening edge to the strongest response within reach."""
+    snapped = curve.copy()
+    for ray in range(len(curve)):
+        here = min(max(round(curve[ray]), start), stop - 1)
+        best = response[ray, here]
+        if best > 0:
+            for position in range(max(here - reach, start), min(here + reach, stop)):
+                if response[ray, position] > best:
+                    best, snapped[ray] = response[ray, position], position
+    return snapped
+
+
+def _fit(points: Points) -> Ellipse:
+    (x, y), (width, height), degrees = cv2.fitEllipse(points.astype(np.float32))
+    if not (np.isfinite([x, y, width, height]).all() and min(width, height) >= 1):
+        raise Failure("the boundary points fit no ellipse")
+    return Ellipse(x, y, width / 2, height / 2, float(np.radians(degrees)))
+
+
+def _scales(ellipse: Ellipse, points: Points) -> Floats:
+    """By how much the ellipse must grow to pass through each point."""
+    cos, sin = np.cos(ellipse.tilt), np.sin(ellipse.tilt)
+    x, y = points[:, 0] - ellipse.x, points[:, 1] - ellipse.y
+    return np.asarray(np.hypot((cos * x + sin * y) / ellipse.a, (cos * y - sin * x) / ellipse.b))
+
+
+def _sample(values: Floats, points: Points) -> Floats:
+    """The nearest value to each point, or zero outside."""
+    where = points[None].astype(np.float32)
+    return cv2.remap(values, where, None, cv2.INTER_NEAREST)[0]
+
+
+def _equalise(unwrapped: Grey, n: int) -> Grey:
+    """Equalise each side of the first boundary by itself, so that faint edges count as much as it does."""
+    inside, outside = unwrapped[:, :n], unwrapped[:, n:]
+    tile = min(3 * n, outside.shape[1])
+    return np.hstack([cv2.equalizeHist(inside), _equalise_tiles(np.ascontiguousarray(outside), tile)])
+
+
+@fast_kernel
+def _equalise_tiles(unwrapped: Grey, tile: int) -> Grey:
+    """Equalise each band of `tile` positions, and blend between the middles of neighbouring bands."""
+    rays, length = unwrapped.shape
+    tiles = -(-length // tile)
+    levels = np.zeros((tiles, 256), np.float32)
+    for band in range(tiles):
+        start, stop = band * tile, min((band + 1) * tile, length)
+        counts = np.zeros(256, np.int64)
+        for ray in range(rays):
+            for position in range(start, stop):
+                counts[unwrapped[ray, position]] += 1
+        below = 0
+        for level in range(256):
+            below += counts[level]
+            levels[band, level] = 255 * below / (rays * (stop - start))
+
+    equalised = np.empty_like(unwrapped)
+    for position in range(length):
+        band = max(position - tile // 2, 0) // tile
+        after = min(band + 1, tiles - 1)
+        anchor = band * tile + tile // 2
+        share = max(position - anchor, 0) / max(min(anchor + tile, length) - anchor, 1)
+        for ray in range(rays):
+            level = unwrapped[ray, position]
+            equalised[ray, position] = (1 - share) * levels[band, level] + share * levels[after, level] + 0.5
+    return equalised
+
+
+SEGMENTER = Segmenter(find, version=1, retouch=retouch)
