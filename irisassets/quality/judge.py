@@ -9,14 +9,30 @@ import numpy as np
 
 from irisassets.arrays import Grey
 from irisassets.errors import Failure, InputError
+from irisassets.quality.anisotropy import ANISOTROPY
+from irisassets.quality.brisque import BRISQUE
 from irisassets.quality.metric import Metric, Reading
+from irisassets.quality.msssim import MSSSIM
+from irisassets.quality.niqe import NIQE
+from irisassets.quality.nqm import NQM
+from irisassets.quality.nrpqa import NRPQA
 from irisassets.quality.psnr import PSNR
+from irisassets.quality.rfsim import RFSIM
+from irisassets.quality.vsnr import VSNR
 from irisassets.registry import Registry
 
 METRICS = Registry(
     "metric",
     {
         "psnr": PSNR,
+        "msssim": MSSSIM,
+        "nqm": NQM,
+        "vsnr": VSNR,
+        "rfsim": RFSIM,
+        "anisotropy": ANISOTROPY,
+        "nrpqa": NRPQA,
+        "brisque": BRISQUE,
+        "niqe": NIQE,
     },
 )
 
