@@ -1,0 +1,22 @@
+"""From folders and manifests to labelled images and their ground truth.
+
+`synthetic` (drawn eyes) and `rings` (the eyelid-free truth) are imported by their own names.
+"""
+
+from irisassets.datasets.labels import Labelled, Skipped, Survey, spread
+from irisassets.datasets.pairing import pair_masks
+from irisassets.datasets.reading import READER_VERSION, read_image, read_mask, read_points
+from irisassets.datasets.surveying import survey
+
+__all__ = [
+    "READER_VERSION",
+    "Labelled",
+    "Skipped",
+    "Survey",
+    "pair_masks",
+    "read_image",
+    "read_mask",
+    "read_points",
+    "spread",
+    "survey",
+]

@@ -1,0 +1,248 @@
+"""Labels from paths: the naming schemes of known databases, and plain trees of folders.
+
+Wrong classes give a plausible but wrong error rate, so a path that allows two readings is an error.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from irisassets.datasets.files import parent, without_ending
+from irisassets.datasets.labels import (
+    Labelled,
+    Skipped,
+    Split,
+    Survey,
+    essence,
+    hashed_split,
+    sample_number,
+    side,
+)
+from irisassets.datasets.pairing import named_like_a_mask
+from irisassets.errors import InputError
+
+UNKNOWN_SIDE = "U"
+OUTSIDE = "outside the layout"
+
+_IITD_SUBJECTS = {f"{number:03}" for number in range(1, 225)}
+_LEAST_SHARE = 0.1  # of the images that must bear a database's names; the rest may be somebody's results
+_SAMPLES_PER_SESSION = 100
+_SIDE_IN_NAME = re.compile(r"(?<![^\W\d_])(l|r|left|right|os|od)(?:eye)?(?![^\W\d_])", re.IGNORECASE)
+_NUMBERED_PERSON = re.compile(r"(s|p|id|user|person|subject)?[ _-]?\d+", re.IGNORECASE)
+_NO_PERSON = re.compile(
+    r"(train(ing)?|test(ing)?|valid(ation)?|gallery|probes?|enrol+(ment)?|session|sessao|visit"
+    r"|images?|masks?|results?|outputs?|(ground.?)?truth)[ _-]?\d*",
+    re.IGNORECASE,
+)
+
+
+def _iitd_split(subject: str, eye: str) -> Split:
+    """The halves of Wild et al. (2016). Other sets borrow IITD's names, but not its subjects."""
+    if subject not in _IITD_SUBJECTS:
+        return hashed_split(subject)
+    return "train" if int(subject) <= 112 else "test"
+
+
+def _interval_split(subject: str, eye: str) -> Split:
+    """The halves of Wild et al. (2016), which part between the two eyes of subject 116."""
+    return "train" if (int(subject), eye) <= (116, "L") else "test"
+
+
+def _iitd_side(subject: str, sample: int) -> str:
+    """Which eye an image shows, by the database's own description."""
+    last_left = 10 if int(subject) <= 13 else 6 if int(subject) in (27, 55, 65) else 5
+    return "L" if sample <= last_left else "R"
+
+
+@dataclass(frozen=True)
+class _Database:
+    """`pattern` is the end of a path without its ending; `eye` serves where the pattern has no such group."""
+
+    name: str
+    pattern: str
+    split: Callable[[str, str], Split] = lambda subject, eye: hashed_split(subject)
+    eye: Callable[[str, int], str] = lambda subject, sample: UNKNOWN_SIDE
+
+    def label(self, folder: Path, paths: Sequence[str]) -> list[Labelled]:
+        """The images that bear this database's names."""
+        search = re.compile(rf"(?:^|/){self.pattern}\.[^./]+$", re.IGNORECASE | re.ASCII).search
+        return [self._label(folder, path, found.groupdict()) for path in paths if (found := search(path))]
+
+    def _label(self, folder: Path, path: str, fields: dict[str, str]) -> Labelled:
+        subject = fields["subject"].upper()
+        sample = (int(fields.get("session", 1)) - 1) * _SAMPLES_PER_SESSION + int(fields["sample"])
+        eye = fields.get("eye", "").upper() or self.eye(subject, sample)
+        return Labelled(path, folder / path, subject, eye, sample, self.split(subject, eye))
+
+
+_CASIA = r"(?P<subject>\d{3})(?P<eye>[LR])(?P<sample>\d\d)"
+_DATABASES = (
+    _Database("IITD", r"(?P<subject>\d+)/(?P<sample>\d{1,3})_(?P<eye>[LR])", _iitd_split),
+    _Database("CASIA-Interval", f"S1{_CASIA}", _interval_split),
+    _Database("CASIA-Lamp", f"S2{_CASIA}"),
+    _Database("CASIA-Thousand", f"S5{_CASIA}"),
+    _Database("CASIA v1", r"(?P<subject>\d{3})/(?P<session>[12])/(?P=subject)_(?P=session)_(?P<sample>\d)"),
+    _Database("UBIRIS v1", r"Img_(?P<subject>\d{1,3})_(?P<session>[12])_(?P<sample>\d\d?)"),
+    _Database("UBIRIS v2", r"(?P<subject>(?P<eye>C\d+))_S(?P<session>[1-9])_I(?P<sample>\d\d?)"),
+    _Database("UPOL", r"(?P<subject>\d{3})(?P<eye>[LR])_(?P<sample>\d\d?)"),
+)
+_OLD_IITD = _Database(
+    "IITD (no side in the names)", r"(?P<subject>\d{3})/(?P<sample>0[1-9]|10)", _iitd_split, _iitd_side
+)
+
+
+def label_by_layout(folder: Path, paths: Sequence[str]) -> Survey:
+    """Label the images at `paths`, which are sorted and relative to `folder`."""
+    skipped = [Skipped(path, reason) for path in paths if (reason := _derived(path))]
+    derived = {file.path for file in skipped}
+    paths = [path for path in paths if path not in derived]
+    if not paths:
+        raise InputError(
+            f"No eye images in {folder}: each file is named like a mask or a strip, as {skipped[0].path} is. "
+            "Pass the folder of the eye images, or list them in a manifest."
+        )
+    has_strips = any(_is_strip(path) for path in derived)
+    layout, images = _database(folder, paths) or _old_iitd(folder, paths, has_strips) or _tree(folder, paths)
+    _check_spellings(folder, images)
+    used = {image.image_id for image in images}
+    return Survey(layout, images, skipped + [Skipped(path, OUTSIDE) for path in paths if path not in used])
+
+
+def _derived(path: str) -> str | None:
+    if _is_strip(path):
+        return "normalised strip, not an eye image"
+    return "mask among the images" if named_like_a_mask(path) else None
+
+
+def _is_strip(path: str) -> bool:
+    return "/normalized_images/" in f"/{path}".lower()
+
+
+def _unclear(folder: Path, cause: str, remedy: str) -> InputError:
+    return InputError(
+        f"Cannot tell whose eyes the images in {folder} show: {cause}. "
+        f"{remedy}, or pass a manifest (--manifest, a CSV with the columns path, subject, eye)."
+    )
+
+
+def _rearrange(folder: Path, cause: str) -> InputError:
+    return _unclear(folder, cause, "Arrange them as <subject>/<L or R>/<file>")
+
+
+def _database(folder: Path, paths: Sequence[str]) -> tuple[str, list[Labelled]] | None:
+    matches = ((database.name, database.label(folder, paths)) for database in _DATABASES)
+    found = [(name, images) for name, images in matches if len(images) >= _LEAST_SHARE * len(paths)]
+    if len(found) > 1:
+        examples = " and ".join(f"{name} ({images[0].image_id})" for name, images in found)
+        raise _unclear(folder, f"it holds {examples}", "Pass the folder of one database")
+    for _, images in found:
+        _check_places(folder, images)
+    return found[0] if found else None
+
+
+def _check_places(folder: Path, images: Sequence[Labelled]) -> None:
+    """A database's name identifies one image, and must not be at odds with its <subject>/<side> folders."""
+    seen: dict[tuple[str, str, int], Labelled] = {}
+    for image in images:
+        first = seen.setdefault((image.subject, image.eye, image.sample), image)
+        if first is not image:
+            cause = f"{first.image_id} and {image.image_id} are named as the same image"
+            raise _unclear(folder, cause, "Pass a folder that holds only one of them")
+        *_, person, eye, _ = f"//{image.image_id}".split("/")
+        other_side = side(image.eye) and side(eye) != image.eye
+        other_person = person.isdecimal() and image.subject.isdecimal() and int(person) != int(image.subject)
+        if side(eye) and (other_side or other_person):
+            raise _unclear(folder, f"the name and the folder of {image.image_id} disagree", "Correct one")
+
+
+def _old_iitd(folder: Path, paths: Sequence[str], has_strips: bool) -> tuple[str, list[Labelled]] | None:
+    """`001/01.bmp` may be anybody's folder of one eye, or IITD's of two. Only the whole set can tell."""
+    images = _OLD_IITD.label(folder, paths)
+    if len(images) < _LEAST_SHARE * len(paths):
+        return None
+    subjects = {image.subject for image in images}
+    if subjects == _IITD_SUBJECTS or (has_strips and subjects < _IITD_SUBJECTS):
+        _check_places(folder, images)
+        return _OLD_IITD.name, images
+    for image in images:
+        if image.eye == "R" and image.image_id.lower().endswith(".bmp"):
+            raise _rearrange(
+                folder,
+                f"{image.image_id} is named as in old copies of IITD, where a folder holds both eyes, "
+                "but the subjects are not IITD's 224",
+            )
+    return None
+
+
+def _tree(folder: Path, paths: Sequence[str]) -> tuple[str, list[Labelled]]:
+    """`<subject>/<eye>/<file>` or `<subject>/<file>`, under any wrapping folders."""
+    depth = Counter(path.count("/") for path in paths).most_common(1)[0][0]
+    typical = next(path for path in paths if path.count("/") == depth)
+    by_eye = depth > 0 and side(typical.split("/")[-2]) is not None
+    if depth == 0:
+        raise _rearrange(folder, f"they lie in one flat folder, and a name like {typical} does not say")
+    if depth == 1 and by_eye:
+        raise _rearrange(folder, f"there is no subject's folder above {typical}")
+    wrapping = typical.split("/")[: depth - 1 - by_eye]
+
+    images = []
+    for path in paths:
+        *folders, name = path.split("/")
+        if folders == wrapping[: len(folders)]:
+            continue  # a picture beside the subjects' folders, such as a figure
+        if len(folders) != depth:
+            raise _rearrange(folder, f"{typical} and {path} lie at different depths")
+        if (side(folders[-1]) is not None) != by_eye:
+            raise _rearrange(folder, f"only one of {typical} and {path} lies in a folder named for a side")
+        if folders[: len(wrapping)] != wrapping:
+            raise _rearrange(folder, f"the folders of {typical} and {path} may be people, eyes or sessions")
+        subject, stem = folders[len(wrapping)], without_ending(name)
+        eye = side(folders[-1]) or _side_in_name(stem)
+        images.append(Labelled(path, folder / path, subject, eye, sample_number(stem), hashed_split(subject)))
+    _check_people(folder, images)
+    if by_eye:
+        return "<subject>/<eye>/<file>", images
+    _check_sides(folder, images)
+    return "<subject>/<file>", images
+
+
+def _side_in_name(stem: str) -> str:
+    sides = {side(word) for word in _SIDE_IN_NAME.findall(stem)}
+    return (len(sides) == 1 and sides.pop()) or UNKNOWN_SIDE
+
+
+def _check_people(folder: Path, images: Sequence[Labelled]) -> None:
+    examples = {image.subject: image.image_id for image in images}
+    for subject, path in examples.items():
+        if _NO_PERSON.fullmatch(subject):
+            raise _rearrange(folder, f"the folder {subject!r} of {path} does not seem to be a person")
+        if len(examples) == 1 and not _NUMBERED_PERSON.fullmatch(subject):
+            raise _rearrange(folder, f"all lie in {subject!r}, which may hold one person or many")
+
+
+def _check_sides(folder: Path, images: Sequence[Labelled]) -> None:
+    """A folder whose names give no side counts as one eye, unless something in it speaks of two."""
+    by_folder = defaultdict(list)
+    for image in images:
+        by_folder[parent(image.image_id)].append(image)
+    for together in by_folder.values():
+        unknown = [image.image_id for image in together if image.eye == UNKNOWN_SIDE]
+        if 0 < len(unknown) < len(together):
+            raise _rearrange(folder, f"{unknown[0]} names no side, but other files beside it do")
+        names = {path.rpartition("/")[2].lower(): path for path in unknown}
+        for name, path in names.items():
+            for left in re.finditer("left|l", name):
+                mirrored = name[: left.start()] + ("r" if left[0] == "l" else "right") + name[left.end() :]
+                if mirrored in names:
+                    raise _rearrange(folder, f"{path} and {names[mirrored]} may be a left and a right eye")
+
+
+def _check_spellings(folder: Path, images: Sequence[Labelled]) -> None:
+    seen: dict[str, Labelled] = {}
+    for image in images:
+        first = seen.setdefault(essence(image.subject), image)
+        if first.subject != image.subject:
+            cause = f"{first.image_id} and {image.image_id} may or may not be the same person"
+            raise _unclear(folder, cause, f"Rename {first.subject!r} or {image.subject!r}")

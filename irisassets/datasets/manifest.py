@@ -1,0 +1,150 @@
+"""Labels from a CSV file with the columns `path, subject, eye`, and perhaps `split` and `mask`."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from irisassets.datasets.files import NOT_AN_IMAGE, Listing, is_image, without_ending
+from irisassets.datasets.labels import (
+    Labelled,
+    Skipped,
+    Split,
+    Survey,
+    essence,
+    fold,
+    hashed_split,
+    sample_number,
+    side,
+)
+from irisassets.datasets.spreadsheet import read_rows
+from irisassets.errors import InputError
+
+_REQUIRED = ("path", "subject", "eye")
+_SPLITS: dict[str, Split] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_PLACEHOLDERS = {"", "-", "?", "n/a", "na", "nan", "null", "none", "#n/a", "#ref!", "#value!", "#name?"}
+
+
+@dataclass(frozen=True)
+class _Row:
+    line: int = field(compare=False)
+    path: str
+    subject: str
+    eye: str
+    split: Split | None
+    mask: str
+
+
+def label_by_manifest(
+    manifest: Path, listing: Listing, ground_truth: Path | None
+) -> tuple[Survey, list[tuple[str, Skipped]]]:
+    """Label the listed files. Also give the rows' missing files, each with its row's subject."""
+    rows = [
+        _parse(manifest, line, cells) for line, cells in read_rows(manifest, _REQUIRED, ("split", "mask"))
+    ]
+    if not rows:
+        raise InputError(f"{manifest} has no rows under its header. List one image a row.")
+    _check_labels(manifest, rows)
+
+    finder = _Finder(listing, manifest)
+    mask_folders = [folder for folder in (ground_truth, listing.folder, manifest.parent) if folder]
+    images, missing = [], []
+    for row in _distinct(manifest, [replace(row, path=finder.find(row.path) or row.path) for row in rows]):
+        if row.path not in finder.files:
+            missing.append((row.subject, Skipped(row.path, "manifest row without a file")))
+        elif is_image(row.path):
+            mask = _find_mask(row.mask, mask_folders)
+            if row.mask and not mask:
+                missing.append((row.subject, Skipped(row.mask, "manifest names a mask that is missing")))
+            sample = sample_number(without_ending(posixpath.basename(row.path)))
+            split = row.split or hashed_split(row.subject)
+            images.append(
+                Labelled(row.path, listing.folder / row.path, row.subject, row.eye, sample, split, mask)
+            )
+    if not images:
+        cause = f"{rows[0].path!r} is not an image in {listing.folder}, nor is any other row's path"
+        raise _mistake(manifest, rows[0].line, cause, "Give paths from that folder on")
+    if (masked := next((row for row in rows if row.mask), None)) and not any(image.mask for image in images):
+        cause = f"{masked.mask!r} is not in {mask_folders[0]}, nor is any other row's mask"
+        raise _mistake(manifest, masked.line, cause, "Pass the masks' folder as --ground-truth")
+
+    used = {image.image_id for image in images} | {finder.within(manifest)}
+    used |= {finder.within(image.mask) for image in images if image.mask}
+    unused = (file for file in listing.files if file not in used)
+    skipped = [Skipped(file, "not in the manifest" if is_image(file) else NOT_AN_IMAGE) for file in unused]
+    return Survey("manifest", sorted(images, key=lambda image: image.image_id), skipped), missing
+
+
+def _mistake(manifest: Path, line: int, cause: str, remedy: str) -> InputError:
+    return InputError(f"{manifest}, line {line}: {cause}. {remedy}.")
+
+
+def _parse(manifest: Path, line: int, cells: dict[str, str]) -> _Row:
+    for name in _REQUIRED:
+        if cells[name].lower() in _PLACEHOLDERS:
+            raise _mistake(manifest, line, f"the {name} is {cells[name]!r}", "Fill it in, or delete the row")
+    path, mask, split = (
+        "" if cells[name].lower() in _PLACEHOLDERS else cells[name] for name in ("path", "mask", "split")
+    )
+    if split and split.lower() not in _SPLITS:
+        raise _mistake(manifest, line, f"the split is {split!r}", "Write train or test")
+    path, mask = (text and posixpath.normpath(text.replace("\\", "/")) for text in (path, mask))
+    return _Row(
+        line, path, cells["subject"], side(cells["eye"]) or cells["eye"], _SPLITS.get(split.lower()), mask
+    )
+
+
+def _check_labels(manifest: Path, rows: Sequence[_Row]) -> None:
+    """Refuse labels that would split one eye into two classes, or put it in both halves."""
+    subjects: dict[str, _Row] = {}
+    eyes: dict[tuple[str, str], _Row] = {}
+    for row in rows:
+        person = subjects.setdefault(essence(row.subject), row)
+        eye = eyes.setdefault((row.subject, essence(row.eye)), row)
+        if person.subject != row.subject:
+            cause = f"subject {row.subject!r} may or may not be {person.subject!r} of line {person.line}"
+            raise _mistake(manifest, row.line, cause, "Spell one person one way, and two people differently")
+        other = person if bool(side(person.eye)) != bool(side(row.eye)) else eye
+        if other.eye != row.eye:
+            cause = f"eye {row.eye!r} may or may not be {other.eye!r} of line {other.line}"
+            raise _mistake(manifest, row.line, cause, "Write L or R")
+        if bool(row.split) != bool(rows[0].split):
+            cause = f"only one of this row and line {rows[0].line} has a split"
+            raise _mistake(manifest, row.line, cause, "Fill in the whole column, or delete it")
+        if eye.split != row.split:
+            cause = f"eye {row.eye} of {row.subject!r} is in {row.split} here and in {eye.split} on line {eye.line}"
+            raise _mistake(manifest, row.line, cause, "Keep each eye in one half")
+
+
+def _distinct(manifest: Path, rows: Sequence[_Row]) -> list[_Row]:
+    by_path: dict[str, _Row] = {}
+    for row in rows:
+        if (first := by_path.setdefault(row.path, row)) != row:
+            cause = f"{row.path!r} is also on line {first.line}, with other values"
+            raise _mistake(manifest, row.line, cause, "Delete one of the rows")
+    return list(by_path.values())
+
+
+def _find_mask(path: str, folders: Sequence[Path]) -> Path | None:
+    return next((folder / path for folder in folders if path and os.path.isfile(folder / path)), None)  # noqa: PTH113
+
+
+class _Finder:
+    """The listed file that a row means. Its path is absolute, or starts at the images or at the manifest."""
+
+    def __init__(self, listing: Listing, manifest: Path) -> None:
+        self.files = set(listing.files)
+        self._folder, self._manifest = listing.folder, manifest
+        self._folded: dict[str, str | None] = {}
+        for file in listing.files:
+            self._folded[fold(file)] = None if fold(file) in self._folded else file
+
+    def find(self, path: str) -> str | None:
+        return self._listed(path) or self._listed(self.within(self._manifest.parent / path))
+
+    def within(self, path: Path) -> str:
+        return os.path.relpath(path, self._folder).replace(os.sep, "/")
+
+    def _listed(self, path: str) -> str | None:
+        return path if path in self.files else self._folded.get(fold(path))

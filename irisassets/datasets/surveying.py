@@ -1,0 +1,130 @@
+"""From a folder to labelled images, by names alone."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from irisassets.datasets.files import NOT_AN_IMAGE, Listing, is_image, list_files, parent, summarise
+from irisassets.datasets.labels import Labelled, Skipped, Survey, essence
+from irisassets.datasets.layouts import label_by_layout
+from irisassets.datasets.manifest import label_by_manifest
+from irisassets.datasets.pairing import nothing_pairs, pair
+from irisassets.errors import InputError
+
+_Owned = tuple[str | None, Skipped]  # a skipped file, and its subject if that is known
+
+
+def survey(
+    images: Path,
+    ground_truth: Path | None = None,
+    manifest: Path | None = None,
+    subjects: Collection[str] | None = None,
+    same_person: Sequence[Sequence[str]] = (),
+) -> Survey:
+    """Label the images in a folder, pair them with their ground truth, and account for every other file.
+
+    `subjects` keeps only those named. Each group in `same_person` becomes one subject under its first name.
+    """
+    listing = list_files(images, without=ground_truth)
+    found, skipped = _label(listing, manifest, ground_truth)
+    labelled = found.images
+    if ground_truth:
+        labelled, unpaired = _add_truth(labelled, listing, ground_truth)
+        skipped += unpaired
+
+    known = {image.subject for image in labelled}
+    person = _people(same_person, known, images)
+    left_out: set[str | None] = set()
+    if subjects is not None:
+        _check_known(subjects, known, "subjects", images)
+        everyone = known | {subject for subject, _ in skipped if subject}
+        left_out = {name for name in everyone if name not in subjects and person.get(name) not in subjects}
+    kept = [image for image in _merge(labelled, person) if image.subject not in left_out]
+    return Survey(
+        found.layout,
+        [
+            replace(image, subject=person[image.subject]) if image.subject in person else image
+            for image in kept
+        ],
+        sorted({file for subject, file in skipped if subject not in left_out}),
+    )
+
+
+def _label(listing: Listing, manifest: Path | None, ground_truth: Path | None) -> tuple[Survey, list[_Owned]]:
+    paths = [file for file in listing.files if is_image(file)]
+    if not paths:
+        raise InputError(
+            f"No images in {listing.folder} ({summarise(listing.files)}). "
+            "Unpack or convert them to BMP, PNG, TIFF, JPEG, JPEG 2000 or PGM, or pass another folder."
+        )
+    missing: Sequence[_Owned] = ()
+    if manifest:
+        found, missing = label_by_manifest(manifest, listing, ground_truth)
+        others = []
+    else:
+        found = label_by_layout(listing.folder, paths)
+        others = [Skipped(file, NOT_AN_IMAGE) for file in listing.files if not is_image(file)]
+    owners: dict[str, str | None] = {}
+    for image in found.images:
+        folder = parent(image.image_id)
+        owners[folder] = image.subject if owners.get(folder, image.subject) == image.subject else None
+    skipped = [*found.skipped, *others, *listing.unusable]
+    return found, [*missing, *((owners.get(parent(file.path)), file) for file in skipped)]
+
+
+def _add_truth(
+    images: Sequence[Labelled], listing: Listing, folder: Path
+) -> tuple[list[Labelled], list[_Owned]]:
+    """A mask that a manifest names goes before one that is paired by its name."""
+    files = list_files(folder, without=listing.folder)
+    if folder.samefile(listing.folder):
+        raise InputError(
+            f"{folder} is given both for the images and for the ground truth. Move the ground truth to a "
+            "folder of its own, or name the masks in a manifest's mask column."
+        )
+    named = {image.mask for image in images if image.mask}
+    if named:
+        files = replace(files, files=[file for file in files.files if folder / file not in named])
+    subject = {image.image_id: image.subject for image in images}
+    truth = pair(list(subject), files)
+    if not (named or truth.masks or truth.points):
+        raise nothing_pairs(list(subject), files, truth)
+
+    skipped = [(subject.get(image_id or ""), file) for image_id, file in truth.unused]
+    paired = []
+    for image in images:
+        mask = truth.masks.get(image.image_id)
+        if image.mask and mask:
+            skipped.append((image.subject, Skipped(str(mask), "two masks for one image")))
+        paired.append(replace(image, mask=image.mask or mask, points=truth.points.get(image.image_id)))
+    return paired, skipped
+
+
+def _people(same_person: Sequence[Sequence[str]], known: Collection[str], folder: Path) -> dict[str, str]:
+    """Each name in a group, with the group's first name."""
+    person: dict[str, str] = {}
+    for group in same_person:
+        _check_known(group, known, "same_person", folder)
+        for name in group:
+            if person.setdefault(name, group[0]) != group[0]:
+                raise InputError(f"Subject {name!r} is in two groups of same_person. Join them into one.")
+    return person
+
+
+def _merge(images: Sequence[Labelled], person: dict[str, str]) -> list[Labelled]:
+    """Move each group into the half of its first name."""
+    split = {image.subject: image.split for image in reversed(images)}
+    return [
+        replace(image, split=split[person[image.subject]]) if image.subject in person else image
+        for image in images
+    ]
+
+
+def _check_known(names: Collection[str], known: Iterable[str], setting: str, folder: Path) -> None:
+    if not names:
+        raise InputError(f"The setting {setting} holds an empty list. Name subjects in it, or delete it.")
+    spellings = {essence(subject): subject for subject in known}
+    for name in sorted(names):
+        if (near := spellings.get(essence(name))) != name:
+            remedy = f"Did you mean {near!r}?" if near else "Correct the name, or take it out."
+            raise InputError(f"The setting {setting} names {name!r}, who has no images in {folder}. {remedy}")
