@@ -5,7 +5,7 @@ import numpy as np
 from irisassets.arrays import Grey
 from irisassets.errors import Failure, InputError
 from irisassets.registry import Registry
-from irisassets.segmentation import caht, osiris
+from irisassets.segmentation import caht, ifpp, osiris, wahet
 from irisassets.segmentation.boundaries import Contour, Ellipse
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 from irisassets.segmentation.sizes import estimate_sizes
@@ -25,6 +25,8 @@ SEGMENTERS: Registry[Segmenter] = Registry(
     "segmenter",
     {
         "caht": caht.SEGMENTER,
+        "wahet": wahet.SEGMENTER,
+        "ifpp": ifpp.SEGMENTER,
         "osiris": osiris.SEGMENTER,
     },
 )

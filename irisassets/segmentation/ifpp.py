@@ -70,7 +70,7 @@ def _roundest_curve(image: Grey, x: float, y: float) -> Points:
     """The best of three curves around a rough centre: strong, near to a circle, and far out."""
     height, width = image.shape
     fan = Fan.circular(x, y, image.shape, max(width // THINNING, 16), max(height, 2))
-    unwrapped = fan.unwrap(image, extend=False)
+    unwrapped = fan.unwrap(image)
     curves = _three_curves(_long_response(unwrapped))
     strength = _relative(_strengths(_round_response(unwrapped), curves))
     wobble = _relative(curves.var(axis=1))
@@ -95,7 +95,7 @@ def _pull_and_push(points: Points) -> tuple[float, float]:
 def _boundaries(image: Grey, x: float, y: float) -> tuple[Contour, Contour]:
     height, width = image.shape
     fan = Fan.circular(x, y, image.shape, VERTICES // THINNING, max(round(VERTICES * height / width), 2))
-    response = _round_response(fan.unwrap(image, extend=False))
+    response = _round_response(fan.unwrap(image))
     curves = _three_curves(response)
     means = curves.mean(axis=1)
     _, second, best = np.argsort(_relative(means) + EDGE_WEIGHT * _relative(_strengths(response, curves)))

@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 
 from irisassets.arrays import Floats, Grey, Mask, Points, Shape
-from irisassets.kernels import fast_kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,47 +34,22 @@ class Fan:
         """Where in the image the given position on each ray lies."""
         return np.asarray(self.steps * curve[:, None] + (self.x, self.y))
 
-    def unwrap(self, image: Grey, *, extend: bool) -> Grey:
-        """Sample bilinearly. Outside the image a ray keeps its last value if `extend`, else it is black."""
-        return _unwrap(image, self.x, self.y, self.steps, self.length, extend)
+    def unwrap(self, image: Grey) -> Grey:
+        """Sample bilinearly, with black outside the image."""
+        return cast(Grey, cv2.remap(image, *self._maps(np.full(len(self.steps), np.inf)), cv2.INTER_LINEAR))
 
-    def covered(self, mask: Mask) -> Mask:
-        """The positions whose nearest pixel is in the mask."""
-        return _covered(mask, self.x, self.y, self.steps, self.length)
+    def unwrap_within(self, image: Grey, mask: Mask) -> tuple[Grey, Mask]:
+        """Sample an image and its mask. A ray stops at the image's frame, which therefore is no edge."""
+        ahead = np.where(self.steps > 0, corners(image.shape)[-1], 0) - (self.x, self.y)
+        room = np.divide(ahead, self.steps, out=np.full_like(ahead, np.inf), where=self.steps != 0)
+        maps = self._maps(np.floor(room.min(axis=1).clip(min=0)))
+        unwrapped = cv2.remap(image, *maps, cv2.INTER_LINEAR)
+        return cast(Grey, unwrapped), cv2.remap(mask.view(np.uint8), *maps, cv2.INTER_NEAREST).view(np.bool_)
 
-
-@fast_kernel
-def _unwrap(image: Grey, x0: float, y0: float, steps: Points, length: int, extend: bool) -> Grey:
-    height, width = image.shape
-    unwrapped = np.zeros((len(steps), length), np.uint8)
-    for ray in range(len(steps)):
-        dx, dy = steps[ray, 0], steps[ray, 1]
-        value = 0
-        for position in range(length):
-            x, y = x0 + position * dx, y0 + position * dy
-            if 0 <= x < width - 1 and 0 <= y < height - 1:
-                column, right = divmod(int(x * 256), 256)  # in fixed point
-                row, down = divmod(int(y * 256), 256)
-                upper = image[row, column] * (256 - right) + image[row, column + 1] * right
-                lower = image[row + 1, column] * (256 - right) + image[row + 1, column + 1] * right
-                value = (upper * (256 - down) + lower * down + 32768) >> 16
-            elif not extend:
-                value = 0
-            unwrapped[ray, position] = value
-    return unwrapped
-
-
-@fast_kernel
-def _covered(mask: Mask, x0: float, y0: float, steps: Points, length: int) -> Mask:
-    height, width = mask.shape
-    covered = np.zeros((len(steps), length), np.bool_)
-    for ray in range(len(steps)):
-        dx, dy = steps[ray, 0], steps[ray, 1]
-        for position in range(length):
-            x, y = x0 + 0.5 + position * dx, y0 + 0.5 + position * dy
-            if 0 <= x < width and 0 <= y < height:
-                covered[ray, position] = mask[int(y), int(x)]
-    return covered
+    def _maps(self, stops: Floats) -> tuple[Floats, Floats]:
+        positions = np.minimum(np.arange(self.length, dtype=np.float32), stops.astype(np.float32)[:, None])
+        steps = self.steps.astype(np.float32)
+        return steps[:, :1] * positions + np.float32(self.x), steps[:, 1:] * positions + np.float32(self.y)
 
 
 def corners(shape: Shape) -> Points:
@@ -103,4 +77,12 @@ def edge_response(unwrapped: Grey, along: Floats, around: Floats, border: int) -
 
 def low_pass(curve: Floats, harmonics: int) -> Floats:
     """Keep the mean and the first harmonics of position against angle."""
-    return np.fft.irfft(np.fft.rfft(curve)[..., : harmonics + 1], curve.shape[-1])
+    basis = _fourier_basis(curve.shape[-1], harmonics)
+    return curve @ basis @ basis.T
+
+
+@cache
+def _fourier_basis(rays: int, harmonics: int) -> Floats:
+    phases = np.outer(angles(rays), np.arange(1, harmonics + 1))
+    basis = np.column_stack([np.ones(rays), np.cos(phases), np.sin(phases)])
+    return np.asarray(basis / np.linalg.norm(basis, axis=0))

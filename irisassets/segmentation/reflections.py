@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from irisassets.arrays import Grey, Ints, Mask
+from irisassets.arrays import Floats, Grey, Ints, Mask
 from irisassets.kernels import kernel
 
 _COMPASS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
@@ -25,24 +25,26 @@ def inpaint(image: Grey, holes: Mask) -> Grey:
 
     Weights fall with the square of the distance, so an edge that enters a hole carries on into it.
     """
-    return _inpaint(np.array(image, order="C"), np.ascontiguousarray(holes), np.flatnonzero(holes))
+    framed = np.pad(image, 1)
+    pixels = np.flatnonzero(np.pad(holes, 1))
+    steps = np.full(framed.shape, np.inf, np.float32)  # so that the frame has no weight
+    steps[1:-1, 1:-1] = 0
+    _inpaint(framed.ravel(), steps.ravel(), pixels, framed.shape[1])
+    return np.ascontiguousarray(framed[1:-1, 1:-1])
 
 
 @kernel
-def _inpaint(image: Grey, holes: Mask, pixels: Ints) -> Grey:
-    height, width = image.shape
-    for pixel in pixels:
-        row, column = divmod(pixel, width)
-        total = weights = 0.0
-        for down, right in _COMPASS:
-            y, x = row + down, column + right
-            while 0 <= y < height and 0 <= x < width:
-                if not holes[y, x]:
-                    weight = 1 / ((y - row) ** 2 + (x - column) ** 2)
-                    total += weight * image[y, x]
-                    weights += weight
-                    break
-                y, x = y + down, x + right
-        if weights > 0:
-            image[row, column] = int(total / weights + 0.5)
-    return image
+def _inpaint(image: Grey, steps: Floats, pixels: Ints, width: int) -> None:
+    """Each direction is one sweep, in which a pixel takes over its neighbour's source, one step farther."""
+    totals, weights = np.zeros(len(pixels), np.float32), np.zeros(len(pixels), np.float32)
+    for down, right in _COMPASS:
+        offset, squared_step = down * width + right, np.float32(down**2 + right**2)
+        for turn in range(len(pixels)):
+            index = np.uint64(turn if offset < 0 else len(pixels) - 1 - turn)
+            pixel, neighbour = np.uint64(pixels[index]), np.uint64(pixels[index] + offset)
+            image[pixel], steps[pixel] = image[neighbour], steps[neighbour] + np.float32(1)
+            weight = np.float32(1) / (squared_step * steps[pixel] ** 2)
+            totals[index] += weight * image[pixel]
+            weights[index] += weight
+    for turn, hole in enumerate(pixels):
+        image[hole] = totals[turn] / weights[turn] + 0.5 if weights[turn] > 0 else 0

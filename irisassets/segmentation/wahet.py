@@ -65,7 +65,7 @@ def _ray_length(shape: Shape) -> int:
 
 def _first_boundary(image: Grey, glints: Mask, x: float, y: float) -> Ellipse:
     fan = Fan.circular(x, y, image.shape, RAYS, _ray_length(image.shape))
-    response = _response(fan.unwrap(image, extend=True), fan.covered(glints))
+    response = _response(*fan.unwrap_within(image, glints))
     start = NEAREST_START + int(response.sum(axis=0)[NEAREST_START:].argmax())
     return _fit(fan.points(_refine(response, start, range(fan.length))))
 
@@ -78,7 +78,8 @@ def _with_second_boundary(
     unit = (length - 1) / _scales(first, polar.corners(image.shape)).max()
     fan = Fan(first.x, first.y, (first.points[::THINNING] - (first.x, first.y)) / unit, length)
     n = min(max(round(unit), 1), length - 1)  # the position of the first boundary on every ray
-    response = _response(_equalise(fan.unwrap(image, extend=True), n), fan.covered(glints))
+    unwrapped, covered = fan.unwrap_within(image, glints)
+    response = _response(_equalise(unwrapped, n), covered)
 
     searches = (
         _Search(range(CLEARANCE, n - CLEARANCE), 0.66 * n, 0.4 * n, response.sum(axis=0)),
