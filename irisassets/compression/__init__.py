@@ -1,0 +1,18 @@
+"""Codecs, compression to a size, recompression, and the traces of earlier JPEG compression."""
+
+from irisassets.compression.codec import Codec
+from irisassets.compression.codecs import CODECS, decode
+from irisassets.compression.settings import ByteBudget, Rising, Unordered
+from irisassets.compression.sizing import Compressed, bmp24_bytes, compress
+
+__all__ = [
+    "CODECS",
+    "ByteBudget",
+    "Codec",
+    "Compressed",
+    "Rising",
+    "Unordered",
+    "bmp24_bytes",
+    "compress",
+    "decode",
+]

@@ -1,0 +1,87 @@
+"""The settings that a codec offers, and how few of them must be tried to meet a size.
+
+A search depends on its arguments alone, never on which files happen to be encoded already.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+Size = Callable[[float], int]  # setting to bytes, for one image; only the first call costs an encode
+
+
+class Settings(Protocol):
+    def around(self, size: Size, target: int) -> Sequence[float]:
+        """A shortlist with the nearest file, and one on each side of the target where the codec has it."""
+
+    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+        """A shortlist with the largest file within the limit, or else the smallest. `start` is a guess."""
+
+
+@dataclass(frozen=True)
+class Unordered:
+    """Settings whose sizes go up and down, so that all must be tried."""
+
+    values: Sequence[float]
+
+    def around(self, size: Size, target: int) -> Sequence[float]:
+        return self.values
+
+    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+        return self.values
+
+
+@dataclass(frozen=True)
+class Rising:
+    """Settings in order from the smallest file to the largest."""
+
+    values: Sequence[float]
+
+    def around(self, size: Size, target: int) -> Sequence[float]:
+        return self._crossing(size, target, 0, len(self.values))
+
+    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+        # Stride away from the guess, twice as far each time, until the limit is crossed.
+        low, high = 0, len(self.values)
+        index, stride = self.values.index(start), 1
+        while low <= index < high:
+            if size(self.values[index]) <= limit:
+                low, index = index + 1, index + stride
+            else:
+                high, index = index, index - stride
+            stride *= 2
+        return self._crossing(size, limit, low, high)
+
+    def _crossing(self, size: Size, target: int, low: int, high: int) -> Sequence[float]:
+        """The last setting within the target and the first beyond it."""
+        beyond = bisect_right(self.values, target, low, high, key=size)
+        return self.values[max(beyond - 1, 0) : beyond + 1]
+
+
+@dataclass(frozen=True)
+class ByteBudget:
+    """The setting is a number of bytes, and the encoder writes about its largest file that fits."""
+
+    tolerance: float = 0.005  # this near the target, a nearer file is not worth another encode
+    unlimited: int = 2**30
+
+    def around(self, size: Size, target: int) -> Sequence[float]:
+        budgets = [self._within(size, target)]
+        miss = target - size(budgets[-1])
+        # Only a file that overshoots by less than the present miss can be nearer.
+        while miss > self.tolerance * target:
+            budgets.append(self._within(size, target + miss - 1))
+            miss = size(budgets[-1]) - target
+        return [*budgets, self.unlimited]
+
+    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+        return [self._within(size, limit)]
+
+    @staticmethod
+    def _within(size: Size, limit: int) -> int:
+        """The limit as a budget, lowered for as long as the encoder overshoots it."""
+        budget, stride = limit, 1
+        while budget > 1 and size(budget) > limit:
+            budget, stride = max(budget - stride, 1), 2 * stride
+        return budget

@@ -1,0 +1,97 @@
+"""Compression to a size, once or after JPEG (Bergmüller et al., equations 1 to 8)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from irisassets.arrays import Grey, Shape
+from irisassets.compression import jpg
+from irisassets.compression.codec import Codec
+from irisassets.compression.codecs import CODECS
+from irisassets.errors import Failure, InputError
+
+BMP_HEADER_BYTES = 54
+
+
+@dataclass(frozen=True)
+class Compressed:
+    data: bytes
+    setting: float
+    reached: bool  # the target lies within the codec's sizes for this image, and equation 7 holds
+
+
+def bmp24_bytes(shape: Shape) -> int:
+    """The size of the image as a 24-bit BMP, whose rows are padded to four bytes."""
+    height, width = shape
+    return BMP_HEADER_BYTES + height * ((3 * width + 3) // 4 * 4)
+
+
+def compress(image: Grey, codec: str, requests: Sequence[tuple[int, int | None]]) -> list[Compressed]:
+    """One file for each request of (target bytes, JPEG quality of the pre-compression or None).
+
+    Requests share their encodes, so pass all of an image's at once. None affects another's result.
+    """
+    _check(image, requests)
+    chosen = CODECS[codec]
+
+    @cache
+    def encoder(precompression: int | None) -> _Encoder:
+        if precompression is None:
+            return _Encoder(image, chosen)
+        return _Encoder(jpg.CODEC.decode(_Encoder(image, jpg.CODEC).file(precompression)), chosen)
+
+    @cache
+    def single(target: int) -> Compressed:
+        return encoder(None).nearest(target)
+
+    return [
+        single(target) if quality is None else encoder(quality).no_larger_than(single(target))
+        for target, quality in requests
+    ]
+
+
+class _Encoder:
+    """One image and one codec. Each setting is encoded once."""
+
+    def __init__(self, image: Grey, codec: Codec) -> None:
+        self.image = np.ascontiguousarray(image)
+        self.codec = codec
+        self.files: dict[float, bytes] = {}
+
+    def nearest(self, target: int) -> Compressed:
+        """Equation 3. Of two files equally near, the smaller."""
+        sizes = {setting: self.size(setting) for setting in self.codec.settings.around(self.size, target)}
+        best = min(sizes, key=lambda setting: (abs(sizes[setting] - target), sizes[setting]))
+        return Compressed(self.file(best), float(best), min(sizes.values()) <= target <= max(sizes.values()))
+
+    def no_larger_than(self, single: Compressed) -> Compressed:
+        """Equations 6 and 7. Where every file is too large, the smallest."""
+        limit = len(single.data)
+        shortlist = self.codec.settings.under(self.size, limit, single.setting)
+        sizes = {setting: self.size(setting) for setting in shortlist}
+        best = min(sizes, key=lambda setting: (sizes[setting] > limit, abs(sizes[setting] - limit)))
+        return Compressed(self.file(best), float(best), single.reached and sizes[best] <= limit)
+
+    def size(self, setting: float) -> int:
+        return len(self.file(setting))
+
+    def file(self, setting: float) -> bytes:
+        if setting not in self.files:
+            try:
+                self.files[setting] = self.codec.encode(self.image, setting)
+            except (OSError, RuntimeError, ValueError) as error:  # what the codec libraries raise
+                height, width = self.image.shape
+                raise Failure(f"{self.codec.extension} cannot encode {width} x {height}: {error}") from error
+        return self.files[setting]
+
+
+def _check(image: Grey, requests: Sequence[tuple[int, int | None]]) -> None:
+    if image.ndim != 2 or image.dtype != np.uint8 or image.size == 0:
+        raise InputError(f"Cannot compress a {image.dtype} array of shape {image.shape}. Pass 2-D uint8.")
+    for target, quality in requests:
+        if target < 1:
+            raise InputError(f"Cannot compress to {target} bytes. Ask for 1 or more.")
+        if quality is not None and quality not in range(1, 101):
+            raise InputError(f"{quality} is no JPEG quality. Pre-compress at a whole number from 1 to 100.")
