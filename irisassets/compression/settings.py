@@ -63,7 +63,7 @@ class Rising:
 class ByteBudget:
     """The setting is a number of bytes, and the encoder writes about its largest file that fits."""
 
-    tolerance: float = 0.005  # this near the target, a nearer file is not worth another encode
+    tolerance: float = 0.01  # this near the target, a nearer file is not worth another encode
     unlimited: int = 2**30
 
     def around(self, size: Size, target: int) -> Sequence[float]:
