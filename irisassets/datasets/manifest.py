@@ -23,7 +23,7 @@ from irisassets.errors import InputError
 
 _REQUIRED = ("path", "subject", "eye")
 _SPLITS: dict[str, Split] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-_PLACEHOLDERS = {"", "-", "?", "n/a", "na", "nan", "null", "none", "#n/a", "#ref!", "#value!", "#name?"}
+_BLANKS = {"", "-", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "#N/A", "#REF!", "#VALUE!"}
 
 
 @dataclass(frozen=True)
@@ -82,17 +82,18 @@ def _mistake(manifest: Path, line: int, cause: str, remedy: str) -> InputError:
 
 def _parse(manifest: Path, line: int, cells: dict[str, str]) -> _Row:
     for name in _REQUIRED:
-        if cells[name].lower() in _PLACEHOLDERS:
-            raise _mistake(manifest, line, f"the {name} is {cells[name]!r}", "Fill it in, or delete the row")
-    path, mask, split = (
-        "" if cells[name].lower() in _PLACEHOLDERS else cells[name] for name in ("path", "mask", "split")
-    )
-    if split and split.lower() not in _SPLITS:
-        raise _mistake(manifest, line, f"the split is {split!r}", "Write train or test")
-    path, mask = (text and posixpath.normpath(text.replace("\\", "/")) for text in (path, mask))
-    return _Row(
-        line, path, cells["subject"], side(cells["eye"]) or cells["eye"], _SPLITS.get(split.lower()), mask
-    )
+        if cells[name] in _BLANKS:
+            cause = f"the {name} is {repr(cells[name]) if cells[name] else 'empty'}"
+            raise _mistake(manifest, line, cause, "Fill it in, or delete the row")
+    split = _SPLITS.get(cells["split"].lower())
+    if not split and cells["split"] not in _BLANKS:
+        raise _mistake(manifest, line, f"the split is {cells['split']!r}", "Write train or test")
+    subject, eye = " ".join(cells["subject"].split()), side(cells["eye"]) or cells["eye"]
+    return _Row(line, _posix(cells["path"]), subject, eye, split, _posix(cells["mask"]))
+
+
+def _posix(cell: str) -> str:
+    return "" if cell in _BLANKS else posixpath.normpath(cell.replace("\\", "/"))
 
 
 def _check_labels(manifest: Path, rows: Sequence[_Row]) -> None:
@@ -113,7 +114,9 @@ def _check_labels(manifest: Path, rows: Sequence[_Row]) -> None:
             cause = f"only one of this row and line {rows[0].line} has a split"
             raise _mistake(manifest, row.line, cause, "Fill in the whole column, or delete it")
         if eye.split != row.split:
-            cause = f"eye {row.eye} of {row.subject!r} is in {row.split} here and in {eye.split} on line {eye.line}"
+            cause = (
+                f"eye {row.eye} of {row.subject!r} is {row.split} here, but {eye.split} on line {eye.line}"
+            )
             raise _mistake(manifest, row.line, cause, "Keep each eye in one half")
 
 
@@ -127,7 +130,7 @@ def _distinct(manifest: Path, rows: Sequence[_Row]) -> list[_Row]:
 
 
 def _find_mask(path: str, folders: Sequence[Path]) -> Path | None:
-    return next((folder / path for folder in folders if path and os.path.isfile(folder / path)), None)  # noqa: PTH113
+    return next((folder / path for folder in folders if path and (folder / path).is_file()), None)
 
 
 class _Finder:

@@ -41,7 +41,8 @@ def pair_masks(images: Sequence[Labelled], folder: Path) -> dict[str, Path]:
 
 
 def pair(image_ids: Sequence[str], listing: Listing) -> Truth:
-    truth, index = Truth(), _Index(image_ids)
+    """Of several files for one image the closest in path wins; if two are as close, neither does."""
+    truth, index = Truth(), _Index(image_ids, listing.files)
 
     def skip(file: str, reason: str, image_id: str | None = None) -> None:
         truth.unused.append((image_id, Skipped(str(listing.folder / file), reason)))
@@ -110,9 +111,10 @@ def _noun(kind: str) -> str:
 class _Index:
     """Images under every tail of their paths."""
 
-    def __init__(self, image_ids: Iterable[str]) -> None:
+    def __init__(self, image_ids: Iterable[str], files: Iterable[str]) -> None:
         self._tails = {image_id: _tail(without_ending(image_id)) for image_id in image_ids}
-        self._folders = {folder for tail in self._tails.values() for folder in tail[1:]}
+        self._our_folders = {folder for tail in self._tails.values() for folder in tail[1:]}
+        self._their_folders = {folder for file in files for folder in _folders(parent(file))}
         self._images: dict[_Tail, list[str]] = defaultdict(list)
         self._iitd: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for image_id, tail in self._tails.items():
@@ -142,7 +144,8 @@ class _Index:
             return False
         theirs, ours = file[agreement], image[agreement]
         siblings = re.sub(r"\d+", "0", theirs) == re.sub(r"\d+", "0", ours)
-        return siblings or bool(side(theirs) and side(ours)) or theirs in self._folders
+        mirrored = theirs in self._our_folders or ours in self._their_folders
+        return siblings or mirrored or bool(side(theirs) and side(ours))
 
 
 def _tail(path: str) -> _Tail:

@@ -37,16 +37,16 @@ def survey(
     left_out: set[str | None] = set()
     if subjects is not None:
         _check_known(subjects, known, "subjects", images)
-        everyone = known | {subject for subject, _ in skipped if subject}
-        left_out = {name for name in everyone if name not in subjects and person.get(name) not in subjects}
-    kept = [image for image in _merge(labelled, person) if image.subject not in left_out]
+        wanted, everyone = set(subjects), known | {subject for subject, _ in skipped if subject}
+        left_out = {name for name in everyone if wanted.isdisjoint((name, person.get(name)))}
+    kept = [image for image in labelled if image.subject not in left_out]
+    split = {image.subject: image.split for image in reversed(labelled)}
+    merged = [
+        replace(image, subject=name, split=split[name]) if (name := person.get(image.subject)) else image
+        for image in kept
+    ]
     return Survey(
-        found.layout,
-        [
-            replace(image, subject=person[image.subject]) if image.subject in person else image
-            for image in kept
-        ],
-        sorted({file for subject, file in skipped if subject not in left_out}),
+        found.layout, merged, sorted({file for subject, file in skipped if subject not in left_out})
     )
 
 
@@ -109,15 +109,6 @@ def _people(same_person: Sequence[Sequence[str]], known: Collection[str], folder
             if person.setdefault(name, group[0]) != group[0]:
                 raise InputError(f"Subject {name!r} is in two groups of same_person. Join them into one.")
     return person
-
-
-def _merge(images: Sequence[Labelled], person: dict[str, str]) -> list[Labelled]:
-    """Move each group into the half of its first name."""
-    split = {image.subject: image.split for image in reversed(images)}
-    return [
-        replace(image, split=split[person[image.subject]]) if image.subject in person else image
-        for image in images
-    ]
 
 
 def _check_known(names: Collection[str], known: Iterable[str], setting: str, folder: Path) -> None:

@@ -191,7 +191,9 @@ def _eyeball(
     iris = cv2.remap(anatomy.texture, turns * _SHEET[1], row, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
     sclera = anatomy.sclera_shade + 14 * np.clip(depth - 1, 0, 0.5) - 5 * x**2
-    image = _blend(iris, sclera, (depth - 1) * width / 0.07)  # the limbus is soft, the pupil's edge sharp
+    image = _blend(
+        np.asarray(iris, np.float32), sclera, (depth - 1) * width / 0.07
+    )  # the limbus is soft, the pupil's edge sharp
     image = _blend(image, anatomy.pupil_shade, -depth * width * limbus.a / 1.5)
     return image, (depth >= 0) & (depth <= 1)
 
@@ -227,11 +229,11 @@ class _Lids:
 
     def upper(self, columns: Floats) -> Floats:
         across = (columns - self.x) / self.radius
-        return self.y + self.radius * (self.slant * across + 0.26 * across**2 - self.top)
+        return np.asarray(self.y + self.radius * (self.slant * across + 0.26 * across**2 - self.top))
 
     def lower(self, columns: Floats) -> Floats:
         across = (columns - self.x) / self.radius
-        return self.y + self.radius * (self.slant * across - 0.18 * across**2 + self.bottom)
+        return np.asarray(self.y + self.radius * (self.slant * across - 0.18 * across**2 + self.bottom))
 
 
 def _cover(eyeball: Floats, anatomy: _Anatomy, lids: _Lids, random: Generator) -> tuple[Floats, Mask]:
