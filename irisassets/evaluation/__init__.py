@@ -1,6 +1,27 @@
 """Which images to compare, the error rates of their scores, and how sure those are."""
 
+from irisassets.evaluation.bootstrap import eer_replicates, interval, mean_replicates, subject_counts
 from irisassets.evaluation.pairs import IMPOSTOR_CAP, Pairs, fvc_pairs
 from irisassets.evaluation.rates import Rates, d_prime, error_rates, roc, threshold_at_far
+from irisassets.evaluation.rise import Rise, rise_in_rejections
+from irisassets.evaluation.significance import Contrasts, contrasts, significance_bound
 
-__all__ = ["IMPOSTOR_CAP", "Pairs", "Rates", "d_prime", "error_rates", "fvc_pairs", "roc", "threshold_at_far"]
+__all__ = [
+    "IMPOSTOR_CAP",
+    "Contrasts",
+    "Pairs",
+    "Rates",
+    "Rise",
+    "contrasts",
+    "d_prime",
+    "eer_replicates",
+    "error_rates",
+    "fvc_pairs",
+    "interval",
+    "mean_replicates",
+    "rise_in_rejections",
+    "roc",
+    "significance_bound",
+    "subject_counts",
+    "threshold_at_far",
+]

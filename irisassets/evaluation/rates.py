@@ -44,7 +44,7 @@ def threshold_at_far(impostor_scores: Floats, far: float) -> float | None:
     """
     if not 0 <= far < 1:
         raise InputError(f"A false accept rate of {far} is out of range. Give a fraction, such as 0.001.")
-    scores = _checked(impostor_scores)
+    scores = rankable(impostor_scores)
     allowed = min(int(round(far * len(scores), 6)), len(scores) - 1)  # 0.29 * 100 falls short of 29
     if allowed < (1 if far else 0):
         return None
@@ -62,22 +62,20 @@ def d_prime(scores: Floats, genuine: Array) -> float | None:
 
 
 def roc(scores: Floats, genuine: Array, points: int = 200) -> tuple[Floats, Floats, Floats]:
-    """Rising thresholds with their FAR and FRR: at most `points`, evenly spread along the DET curve."""
+    """Rising thresholds with their FAR and FRR: at most `points`, evenly spread on logarithmic axes."""
     if points < 2:
         raise InputError(f"A curve of {points} points cannot hold both its ends. Ask for at least 2.")
     genuines, impostors = _sorted_sides(scores, genuine)
     thresholds, accepted, rejected = _errors(genuines, impostors)
     keep = np.arange(len(thresholds))
     if len(keep) > points:
-        travelled = _probit(accepted, len(impostors)) - _probit(rejected, len(genuines))
+        travelled = _logit(accepted, len(impostors)) - _logit(rejected, len(genuines))
         keep = np.unique(np.searchsorted(travelled, np.linspace(travelled[0], travelled[-1], points)))
     return thresholds[keep], accepted[keep] / len(impostors), rejected[keep] / len(genuines)
 
 
-def _probit(count: Ints, total: int) -> Floats:
-    from scipy.special import ndtri
-
-    return np.asarray(ndtri((count + 0.5) / (total + 1)))
+def _logit(count: Ints, total: int) -> Floats:
+    return np.asarray(np.log((count + 0.5) / (total - count + 0.5)))
 
 
 def _errors(genuines: Floats, impostors: Floats) -> tuple[Floats, Ints, Ints]:
@@ -89,7 +87,7 @@ def _errors(genuines: Floats, impostors: Floats) -> tuple[Floats, Ints, Ints]:
 
 
 def _sorted_sides(scores: Floats, genuine: Array) -> tuple[Floats, Floats]:
-    scores, genuine = _checked(scores), np.asarray(genuine, np.bool_)
+    scores, genuine = rankable(scores), np.asarray(genuine, np.bool_)
     if genuine.all() or not genuine.any():
         raise InputError(
             f"Error rates need both kinds of pair, but there are {genuine.sum()} genuine and "
@@ -98,7 +96,8 @@ def _sorted_sides(scores: Floats, genuine: Array) -> tuple[Floats, Floats]:
     return np.sort(scores[genuine]), np.sort(scores[~genuine])
 
 
-def _checked(scores: Floats) -> Floats:
+def rankable(scores: Floats) -> Floats:
+    """The scores as an array, in their own precision."""
     scores = np.asarray(scores)
     if np.isnan(scores).any():
         raise InputError("A score is NaN, which has no rank. Give failed comparisons the worst score.")
