@@ -10,7 +10,7 @@ from irisassets.kernels import kernel
 
 SIGMA, TAPS = 3.6, 31
 LOW, HIGH = 0.08, 0.13  # shares of the image's steepest gradient
-WEAK, STRONG = 1, 2
+STRONG = 2
 
 GAUSSIAN = cv2.getGaussianKernel(TAPS, SIGMA).ravel()
 DERIVATIVE = 2 * np.gradient(GAUSSIAN) / np.abs(np.gradient(GAUSSIAN)).sum()
@@ -36,7 +36,7 @@ def _magnitude(dx: Array, dy: Array) -> Array:
 
 @kernel
 def _ridges(dx: Array, dy: Array, magnitude: Array, low: float, high: float) -> Array:
-    """WEAK or STRONG where the magnitude peaks along the gradient. The outermost pixels stay zero."""
+    """1 where the magnitude peaks along the gradient, STRONG if above `high`. The outermost pixels stay 0."""
     ridges = np.zeros(dx.shape, np.uint8)
     for i in range(1, dx.shape[0] - 1):
         above, here, below = magnitude[i - 1], magnitude[i], magnitude[i + 1]
@@ -54,7 +54,7 @@ def _ridges(dx: Array, dy: Array, magnitude: Array, low: float, high: float) -> 
             on = straight_on + lean * (aslant_on - straight_on)
             back = straight_back + lean * (aslant_back - straight_back)
             peak = (centre > low) & (centre >= on) & (centre >= back)
-            ridges[i, j + 1] = (STRONG if centre > high else WEAK) if peak else 0
+            ridges[i, j + 1] = np.uint8(peak) + np.uint8(peak & (centre > high))
     return ridges
 
 

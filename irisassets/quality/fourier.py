@@ -1,29 +1,58 @@
-"""Filters that are given as gains over the 2-D DFT, applied to the half spectrum of a real image."""
+"""Filters that are given as gains over the 2-D DFT. Each yields the real part of the inverse transform."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from irisassets.arrays import Array, Floats
 
 
-def half_gains(gains: Array) -> Array:
-    """Gains over the half spectrum that yield the real part of what `gains` yield over the whole.
+def spectrum_of(image: Floats) -> Array:
+    return cv2.dft(image, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0]
 
-    Columns beyond the last that passes anything are dropped, and are then never transformed.
-    """
+
+@dataclass(frozen=True)
+class FilterPair:
+    """Two filters that share one inverse transform, as its real and its imaginary part."""
+
+    gains: Array
+
+    @classmethod
+    def of(cls, first: Array, second: Array) -> "FilterPair":
+        return cls(np.array(_real_gains(first) + 1j * _real_gains(second), np.complex64))
+
+    def __call__(self, spectrum: Array) -> list[Array]:
+        return list(cv2.split(cv2.idft((spectrum * self.gains)[..., None].view(np.float32))))
+
+
+@dataclass(frozen=True)
+class NarrowFilter:
+    """A filter that passes few frequencies. Summing their waves by two matrix products beats an FFT."""
+
+    rows: Array  # of the spectrum, that pass anything
+    gains: Array  # on those rows, from column 0 to the last that passes anything in the left half
+    waves_down: Array
+    waves_across: Array  # the cosine and the negated sine of each column in turn
+
+    @classmethod
+    def of(cls, gains: Array) -> "NarrowFilter":
+        height, width = gains.shape
+        half = _real_gains(gains)[:, : width // 2 + 1]
+        half[:, 1 : (width + 1) // 2] *= 2  # these columns stand for their mirror images too
+        rows = np.flatnonzero(half.any(axis=1))
+        columns = np.arange(np.flatnonzero(half.any(axis=0)).max(initial=0) + 1)
+        down = np.exp(2j * np.pi * np.outer(np.arange(height), rows) / height)
+        across = np.exp(-2j * np.pi * np.outer(np.arange(width), columns) / width).astype(np.complex64)
+        passed = half[rows, : len(columns)].astype(np.complex64)
+        return cls(rows, passed, down.astype(np.complex64), across.view(np.float32).T.copy())
+
+    def __call__(self, spectrum: Array, out: Floats) -> None:
+        passed = spectrum[self.rows, : self.gains.shape[1]] * self.gains
+        np.matmul((self.waves_down @ passed).view(np.float32), self.waves_across, out=out)
+
+
+def _real_gains(gains: Array) -> Array:
+    """Gains that take a real image to the real part of what `gains` give, with the inverse's 1/n included."""
     opposite = np.roll(gains[::-1, ::-1], 1, axis=(0, 1))
-    half = (gains + opposite.conj())[:, : gains.shape[1] // 2 + 1] / 2
-    columns = np.flatnonzero(half.any(axis=0)).max(initial=0) + 1
-    return np.array(half[:, :columns], np.complex64)
-
-
-def filtered(image: Floats, bank: Sequence[Array]) -> Floats:
-    """One image for each of the `half_gains` in `bank`."""
-    from scipy import fft
-
-    spectrum = fft.fft(fft.rfft(image)[:, : max(gains.shape[1] for gains in bank)], axis=0)
-    result = np.empty((len(bank), *image.shape), np.float32)
-    for band, gains in zip(result, bank, strict=True):
-        band[:] = fft.irfft(fft.ifft(spectrum[:, : gains.shape[1]] * gains, axis=0), image.shape[1])
-    return result
+    return np.asarray((gains + opposite.conj()) / 2 / gains.size)

@@ -40,7 +40,7 @@ METRICS = Registry(
 def measure(
     reference: Grey, distorted: Grey, metrics: Sequence[str] | None = None
 ) -> dict[str, float | None]:
-    """Each metric's value, or None where it is undefined. By default, every metric that is `usable` offline."""
+    """Each metric's value, or None where it is undefined. By default, all that are `usable` offline."""
     if metrics is None:
         metrics, problem = usable(list(METRICS), download=False)
         if problem:
@@ -87,6 +87,8 @@ class Judge:
 
 
 def _reader(metric: Metric, reference: Grey) -> Callable[[Grey], Reading]:
+    for file in metric.needs:
+        file.read()  # so that a missing file is reported before any work is done
     try:
         if min(reference.shape) < metric.smallest:
             raise Failure(f"the image is smaller than {metric.smallest}x{metric.smallest}")

@@ -66,9 +66,9 @@ def _contrast_and_structure(x: Floats, xx: Floats, y: Floats, yy: Floats, xy: Fl
         row_contrast = row_structure = zero
         for column in range(width):
             j = column + RADIUS
-            variance_x = max(xx[i, j] - x[i, j] * x[i, j], zero)
-            variance_y = max(yy[i, j] - y[i, j] * y[i, j], zero)
-            spread = math.sqrt(variance_x * variance_y) + half_c2
+            variance_x = xx[i, j] - x[i, j] * x[i, j]
+            variance_y = yy[i, j] - y[i, j] * y[i, j]
+            spread = math.sqrt(max(variance_x, zero) * max(variance_y, zero)) + half_c2
             row_contrast += (spread + spread) / (variance_x + variance_y + np.float32(C2))
             row_structure += (xy[i, j] - x[i, j] * y[i, j] + half_c2) / spread
         contrast += float(row_contrast)

@@ -8,7 +8,7 @@ import numpy as np
 from irisassets.arrays import Array, Floats, Grey, Shape
 from irisassets.errors import Failure
 from irisassets.kernels import kernel
-from irisassets.quality.fourier import filtered, half_gains
+from irisassets.quality.fourier import NarrowFilter, spectrum_of
 from irisassets.quality.metric import Metric
 from irisassets.quality.psnr import decibels
 
@@ -27,7 +27,11 @@ MASKING = 0.56 * _contrast_threshold(BANDS)  # of the band's number, not its fre
 
 def _bands(image: Grey) -> Floats:
     """The low-pass image, then the five bands."""
-    return filtered(image.astype(np.float32), _filter_bank(image.shape))
+    spectrum = spectrum_of(image.astype(np.float32))
+    bands = np.empty((1 + len(BANDS), *image.shape), np.float32)
+    for band, band_filter in zip(bands, _band_filters(image.shape), strict=True):
+        band_filter(spectrum, out=band)
+    return bands
 
 
 def _score(reference: Floats, distorted: Grey) -> float:
@@ -38,22 +42,22 @@ def _score(reference: Floats, distorted: Grey) -> float:
 
 
 @lru_cache(maxsize=4)
-def _filter_bank(shape: Shape) -> list[Array]:
+def _band_filters(shape: Shape) -> list[NarrowFilter]:
     rows, columns = (np.roll(np.arange(n) - n / 2, n // 2) for n in shape)
     radius = np.hypot(rows[:, None], columns)
-    return [_cosine_log(radius + 2, 2), *(_cosine_log(radius, 2**k) for k in BANDS)]
+    return [_cosine_log(radius + 2, 2), *(_cosine_log(radius, 2**k) for k in BANDS.tolist())]
 
 
-def _cosine_log(radius: Floats, centre: int) -> Array:
+def _cosine_log(radius: Floats, centre: int) -> NarrowFilter:
     octaves = np.log2(np.clip(radius / centre, 0.5, 2))
-    return half_gains((1 + np.cos(np.pi * octaves)) / 2)
+    return NarrowFilter.of((1 + np.cos(np.pi * octaves)) / 2)
 
 
 @kernel
 def _visible_energies(x: Floats, y: Floats) -> tuple[float, float]:
     """The energy of the reference's visible bands, and of their difference from the distorted image's."""
     zero, one = np.float32(0), np.float32(1)
-    signal, noise = np.zeros(x.shape[2]), np.zeros(x.shape[2])
+    signal, noise = np.zeros(x.shape[2], np.float32), np.zeros(x.shape[2], np.float32)
     for i in range(x.shape[1]):
         for j in range(x.shape[2]):
             below_x, below_y = x[0, i, j], y[0, i, j]
@@ -73,4 +77,4 @@ def _visible_energies(x: Floats, y: Floats) -> tuple[float, float]:
     return signal.sum(), noise.sum()
 
 
-NQM = Metric(_score, prepare=_bands)
+NQM = Metric(_score, prepare=_bands, smallest=2)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,9 @@ class ParameterFile:
 
     def download(self) -> None:
         """Fetch the file, unless the folder holds it already."""
+        with suppress(InputError):
+            self.read()
+            return
         import pooch
 
         try:

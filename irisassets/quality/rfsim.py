@@ -11,7 +11,7 @@ from irisassets.arrays import Array, Floats, Grey, Shape
 from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel
 from irisassets.quality.canny import edges
-from irisassets.quality.fourier import filtered, half_gains
+from irisassets.quality.fourier import FilterPair, spectrum_of
 from irisassets.quality.metric import Metric
 
 STABILISER = 1.2
@@ -27,15 +27,16 @@ class _Features:
 
 def _features(image: Grey) -> _Features:
     pixels = _shrink(image)
-    pixels -= pixels.mean()
-    x, y, xx, xy = filtered(pixels, _riesz_kernels(pixels.shape))
+    pixels -= cv2.mean(pixels)[0]  # leaves a flat image exactly zero, with no edges of rounding noise
+    spectrum = spectrum_of(pixels)
+    (x, y), (xx, xy) = (pair(spectrum) for pair in _riesz_kernels(pixels.shape))
     # The kernels of xx and yy sum to -1, which saves a transform. Both images' yy has its sign flipped.
     return _Features([x, y, xx, xy, pixels + xx], edges(pixels))
 
 
 def _score(reference: _Features, distorted: Grey) -> float:
     features = _features(distorted)
-    mask = cv2.dilate(reference.edges | features.edges, REACH).ravel()
+    mask = cv2.dilate(cv2.bitwise_or(reference.edges, features.edges), REACH).ravel()
     count = np.count_nonzero(mask)
     if count == 0:
         raise Failure("neither image has an edge")
@@ -55,12 +56,12 @@ def _shrink(image: Grey) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _riesz_kernels(shape: Shape) -> list[Array]:
+def _riesz_kernels(shape: Shape) -> tuple[FilterPair, FilterPair]:
     v, u = np.meshgrid(*(np.fft.fftfreq(n) * n / (n - n % 2) for n in shape), indexing="ij")
     radius = np.hypot(u, v)
     radius[0, 0] = 1
     x, y = -1j * u / radius, -1j * v / radius
-    return [half_gains(gains) for gains in (x, y, x * x, x * y)]
+    return FilterPair.of(x, y), FilterPair.of(x * x, x * y)
 
 
 @fast_kernel

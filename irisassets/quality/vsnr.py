@@ -105,8 +105,8 @@ def _padding(shape: Shape) -> Ints:
         sources.append(np.where(line < n, abs(line), 2 * (n - 1) - line).clip(0, n - 1))
         margins.append((line < 0) | (line >= n))
         corners.append(np.where(line < 0, 1, n - 2))  # each corner repeats one pixel
-    in_corner = np.outer(*margins)
-    return np.where(in_corner, *(rows[:, None] * shape[1] + columns for rows, columns in (corners, sources)))
+    corner, mirrored = (rows[:, None] * shape[1] + columns for rows, columns in (corners, sources))
+    return np.where(np.outer(*margins), corner, mirrored)
 
 
 VSNR = Metric(_score, prepare=_prepare, smallest=2)
