@@ -3,14 +3,14 @@
 Contrast is stretched until only the wanted boundary has strong edges, and a Hough transform finds its circle.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from irisassets.arrays import Array, Floats, Grey, Ints
 from irisassets.errors import Failure
-from irisassets.kernels import fast_kernel, kernel
+from irisassets.kernels import kernel
 from irisassets.segmentation.boundaries import Ellipse
 from irisassets.segmentation.hough import NO_CANDIDATE, Box, Candidate, Search
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
@@ -26,7 +26,6 @@ PUPIL_CHAINS = (6, 1, 3, 3)
 LIMBUS_CHAINS = (6, 6, 2, 10)
 
 _GAUSSIAN = (np.exp(-(np.arange(-7, 8) ** 2) / 18) / (3 * np.sqrt(2 * np.pi))).astype(np.float32)
-_NEAR = 12  # how far from the pupil's centre the limbus's is sought first
 
 
 def find(image: Grey, sizes: Sizes) -> Segmentation:
@@ -48,20 +47,20 @@ def _find_pupil(image: Grey) -> Candidate:
     across = _longest_dark_run(blobs, width // 4) // 2
     down = _longest_dark_run(cv2.transpose(blobs), height // 4) // 2
     radii = range(max(min(across, down), 1), across + down + 1)
-    edges = _chains(_edges(blobs, 1.0, 1), *PUPIL_CHAINS)
-    if not len(edges) or not radii:
+    edges = _chains(_edges(blobs, vertical=True, least=1), *PUPIL_CHAINS)
+    if not len(edges):
         raise Failure("no pupil found")
 
     margin = int(1.5 * radii.start)
     centres = _bounds(edges) & Box(margin, margin, width - margin, height - margin)
-    search = Search(edges, centres, (width // 2, height // 2), height // 2, width + height, 0.0)
-    return _winner(search.candidates(radii, centres), "pupil")
+    search = Search(edges, radii, centres, (width // 2, height // 2), height // 2, width + height, 0.0)
+    return _winner(Search.coarse_to_fine, search, "pupil")
 
 
 def _find_limbus(image: Grey, pupil: Candidate) -> Candidate:
     smallest = int(1.5 * pupil.radius)
     stretched = _stretch(image, int(np.pi * smallest**2), int(LIMBUS_WHITE * image.size), LIMBUS_CAP)
-    edges = _chains(_edges(stretched, 0.0, LIMBUS_EDGE), *LIMBUS_CHAINS)
+    edges = _chains(_edges(stretched, vertical=False, least=LIMBUS_EDGE), *LIMBUS_CHAINS)
     if not len(edges):
         raise Failure("no limbus found")
 
@@ -71,13 +70,14 @@ def _find_limbus(image: Grey, pupil: Candidate) -> Candidate:
     rise = np.maximum(pupil.y - edges[:, 1], 0) / pupil.radius
     edges[:, 2] = 255 * np.maximum(1 - BROW_FADE * rise**2, 0)
     horizon = int(1.3 * pupil.radius)
-    search = Search(edges[edges[:, 2] > 0], centres, (pupil.x, pupil.y), pupil.radius, horizon, LIMBUS_PULL)
-    return _winner(search.candidates(radii, Box.around(pupil.x, pupil.y, horizon)), "limbus")
+    search = Search(
+        edges[edges[:, 2] > 0], radii, centres, (pupil.x, pupil.y), pupil.radius, horizon, LIMBUS_PULL
+    )
+    return _winner(Search.near_to_far, search, "limbus")
 
 
-def _winner(candidates: Iterable[Candidate], boundary: str) -> Candidate:
-    best = max(candidates, key=lambda circle: (circle.score, -circle.radius), default=None)
-    if best is None or best.score <= NO_CANDIDATE:
+def _winner(strategy: Callable[[Search], Candidate], search: Search, boundary: str) -> Candidate:
+    if search.empty or (best := strategy(search)).score <= NO_CANDIDATE:
         raise Failure(f"no {boundary} found")
     return best
 
@@ -132,45 +132,45 @@ def _fade(image: Grey, centre_x: int, centre_y: int, inner: int, outer: int) -> 
             patch[y, x] = int(mean + kept * (patch[y, x] - mean) + 0.5)
 
 
-def _edges(image: Grey, vertical: float, least: int) -> Grey:
+def _edges(image: Grey, vertical: bool, least: int) -> Grey:
     """Thin edges of at least that strength, to which the vertical derivative contributes or not."""
     blurred: Array = cv2.sepFilter2D(image, cv2.CV_32F, _GAUSSIAN, _GAUSSIAN, borderType=cv2.BORDER_REPLICATE)
-    return _thin(*_gradient(blurred, np.float32(vertical)), np.float32(least - 0.5))
-
-
-@fast_kernel
-def _gradient(image: Floats, vertical: np.float32) -> tuple[Floats, Floats]:
-    """Sobel's edge strength, zero on the rim. The image is handed on for the directions."""
-    height, width = image.shape
-    strength = np.zeros((height, width), np.float32)
-    two, quarter = np.float32(2), np.float32(0.25)
-    for y in range(1, height - 1):
-        upper, row, lower, out = image[y - 1], image[y], image[y + 1], strength[y]
-        for x in range(width - 2):
-            dx = upper[x + 2] - upper[x] + two * (row[x + 2] - row[x]) + lower[x + 2] - lower[x]
-            dy = lower[x] - upper[x] + two * (lower[x + 1] - upper[x + 1]) + lower[x + 2] - upper[x + 2]
-            out[x + 1] = quarter * np.sqrt(dx * dx + vertical * dy * dy)
-    return image, strength
+    return _thin(*_gradient(blurred, vertical), least)
 
 
 @kernel
-def _thin(image: Floats, strength: Floats, least: np.float32) -> Grey:
-    """Keep the strengths that no neighbour along the gradient exceeds."""
-    height, width = image.shape
-    edges = np.zeros((height, width), np.uint8)
-    slope = np.tan(np.pi / 8)
-    for y in range(1, height - 1):
-        upper, row, lower = image[y - 1], image[y], image[y + 1]
-        for x in range(1, width - 1):
-            here = strength[y, x]
-            if here < least:
-                continue
-            dx = upper[x + 1] - upper[x - 1] + 2 * (row[x + 1] - row[x - 1]) + lower[x + 1] - lower[x - 1]
-            dy = lower[x - 1] - upper[x - 1] + 2 * (lower[x] - upper[x]) + lower[x + 1] - upper[x + 1]
-            step_x = int(np.sign(dx)) * (abs(dx) > slope * abs(dy))
-            step_y = int(np.sign(dy)) * (abs(dy) > slope * abs(dx))
-            if here >= max(strength[y + step_y, x + step_x], strength[y - step_y, x - step_x]):
-                edges[y, x] = min(int(here + 0.5), 255)
+def _gradient(image: Floats, vertical: bool) -> tuple[Floats, Grey]:
+    """Sobel's strength, zero on the rim, and direction: 0 across, 1 down, 2 down right, 3 down left."""
+    strength, sectors = np.zeros(image.shape, np.float32), np.zeros(image.shape, np.uint8)
+    two, quarter, slope = np.float32(2), np.float32(0.25), np.float32(np.tan(np.pi / 8))
+    for y in range(1, image.shape[0] - 1):
+        upper, row, lower, out, sector = image[y - 1], image[y], image[y + 1], strength[y], sectors[y]
+        for x in range(image.shape[1] - 2):
+            dx = (upper[x + 2] - upper[x]) + (lower[x + 2] - lower[x]) + two * (row[x + 2] - row[x])
+            dy = (lower[x] - upper[x]) + (lower[x + 2] - upper[x + 2]) + two * (lower[x + 1] - upper[x + 1])
+            out[x + 1] = quarter * np.sqrt(dx * dx + np.float32(vertical) * dy * dy)
+            across, down = abs(dy) <= slope * abs(dx), abs(dx) <= slope * abs(dy)
+            sector[x + 1] = 0 if across else 1 if down else 2 if dx * dy > np.float32(0) else 3
+    return strength, sectors
+
+
+@kernel
+def _thin(strength: Floats, sectors: Grey, least: int) -> Grey:
+    """Round the strengths that no neighbour along the gradient exceeds."""
+    edges = np.zeros(strength.shape, np.uint8)
+    half, floor = np.float32(0.5), np.float32(least - 0.5)
+    for y in range(1, strength.shape[0] - 1):
+        upper, row, lower, sector, out = strength[y - 1], strength[y], strength[y + 1], sectors[y], edges[y]
+        for x in range(strength.shape[1] - 2):
+            here, way = row[x + 1], sector[x + 1]
+            # No short circuits, so that the loop vectorises.
+            ridge = (
+                (way == 0) & (here >= row[x]) & (here >= row[x + 2])
+                | (way == 1) & (here >= upper[x + 1]) & (here >= lower[x + 1])
+                | (way == 2) & (here >= upper[x]) & (here >= lower[x + 2])
+                | (way == 3) & (here >= upper[x + 2]) & (here >= lower[x])
+            )
+            out[x + 1] = np.int32(here + half) if ridge & (here >= floor) else 0
     return edges
 
 
@@ -184,8 +184,9 @@ def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints
     found = np.empty((np.count_nonzero(edges), 3), np.int32)
     kept = 0
     for seed_y in range(height):
+        row = edges[seed_y]
         for seed_x in range(width):
-            if not edges[seed_y, seed_x]:
+            if not row[seed_x]:
                 continue
             found[kept, 0], found[kept, 1], found[kept, 2] = seed_x, seed_y, edges[seed_y, seed_x]
             edges[seed_y, seed_x] = 0

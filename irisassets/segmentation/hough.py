@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from irisassets.arrays import Ints
+from irisassets.arrays import Floats, Ints
 from irisassets.kernels import kernel
 
 NO_CANDIDATE = -1000  # a circle must score more than this
+CELL = 4  # pixels along a side of a coarse cell
+PROMISING = 0.7  # of the best coarse vote
+NEAR = 13  # pixels from the expected centre
+THREAT = 1.05  # how much a score may gain from the wider search
 
 
 class Box(NamedTuple):
@@ -53,14 +57,60 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """Which circles are admitted, and how they are scored."""
+    """Which circles are admitted, and how they are scored.
+
+    The answer is the best of the `candidates` for all radii and centres. The two strategies that look for it
+    only decide which votes need counting: what they return is counted and scored in full.
+    """
 
     edges: Ints  # (n, 3) as x, y, strength
+    radii: range
     centres: Box
     expected: tuple[int, int]  # the likeliest centre
     reach: int  # no centre lies farther from it
     horizon: int  # votes farther from it do not count towards a radius's peak
     pull: float  # the penalty on distance from it
+
+    @property
+    def empty(self) -> bool:
+        return not (len(self.edges) and self.radii and self.centres.width and self.centres.height)
+
+    def coarse_to_fine(self) -> Candidate:
+        """Search only the centres and radii that do well in a transform of larger cells. Needs `pull` 0."""
+        left, top, right, bottom = self.centres
+        cells = Box(left // CELL, top // CELL, (right - 1) // CELL + 1, (bottom - 1) // CELL + 1)
+        radii = range(max(round(self.radii[0] / CELL), 1), max(round(self.radii[-1] / CELL), 1) + 1)
+        # A score grows as the square of the vote over the radius.
+        merits = vote(_pool(self.edges), radii, cells) / np.sqrt(radii)[:, None, None]
+        best = merits.max(axis=0)
+        x = CELL * np.arange(cells.left, cells.right) + CELL // 2 - self.expected[0]
+        y = CELL * np.arange(cells.top, cells.bottom) + CELL // 2 - self.expected[1]
+        bar = PROMISING * best.max(initial=0, where=x**2 + y[:, None] ** 2 <= self.reach**2)
+
+        def span(first: int, by_cell: Floats) -> tuple[int, int]:
+            promising = first + np.flatnonzero(by_cell >= bar)
+            return CELL * int(promising[0] - 1), CELL * int(promising[-1] + 2)
+
+        left, right = span(cells.left, best.max(axis=0))
+        top, bottom = span(cells.top, best.max(axis=1))
+        least, most = span(radii.start, merits.max(axis=(1, 2)))
+        fine = range(max(least, self.radii.start), min(most - CELL + 1, self.radii.stop))
+        return max(self.candidates(fine, Box(left, top, right, bottom)), key=_merit)
+
+    def near_to_far(self) -> Candidate:
+        """Rank the radii by their circles near the expected centre, where `pull` puts nearly every winner.
+
+        A radius can only lose those circles to a higher peak farther out, so radii are searched in full
+        until the next one's near score is no threat.
+        """
+        hopes = self.candidates(self.radii, Box.around(*self.expected, NEAR), lead=2)
+        best = Candidate(NO_CANDIDATE, 0, 0, 0)
+        for hope in sorted(hopes, key=_merit, reverse=True):
+            if best.score > 0 and best.score > THREAT * hope.score:
+                break
+            radius = range(hope.radius, hope.radius + 1)
+            best = max(best, *self.candidates(radius, Box.around(*self.expected, self.horizon)), key=_merit)
+        return best
 
     def candidates(self, radii: range, window: Box, lead: int = 8) -> list[Candidate]:
         """Each radius's best circle, as if there were no centres outside `window`.
@@ -77,6 +127,25 @@ class Search:
             votes, radii.start, tuple(box), tuple(window), self.expected, self.reach, self.horizon, self.pull
         )
         return [Candidate(*row) for row in best.tolist()]
+
+
+def _merit(circle: Candidate) -> tuple[int, int]:
+    return circle.score, -circle.radius
+
+
+@kernel
+def _pool(edges: Ints) -> Ints:
+    """The edges with those in one cell merged."""
+    slots = np.full((edges[:, 1].max() // CELL + 1, edges[:, 0].max() // CELL + 1), -1, np.int32)
+    pooled = np.zeros_like(edges)
+    count = 0
+    for edge in range(len(edges)):
+        x, y = edges[edge, 0] // CELL, edges[edge, 1] // CELL
+        if slots[y, x] < 0:
+            slots[y, x], pooled[count, 0], pooled[count, 1] = count, x, y
+            count += 1
+        pooled[slots[y, x], 2] += edges[edge, 2]
+    return pooled[:count]
 
 
 def vote(edges: Ints, radii: range, box: Box) -> Ints:
