@@ -76,14 +76,17 @@ def _decode(data: bytes) -> Array:
 
 
 def _pixels(image: Image.Image, data: bytes) -> Array:
-    deep_colour = image.mode in ("RGB", "RGBA") and ";16" in str(getattr(image, "tile", ""))
-    ImageOps.exif_transpose(image, in_place=True)
-    if deep_colour and image.format in ("PNG", "TIFF"):
-        import cv2  # Pillow keeps only the high bytes of colour, which are nearly black for a 12-bit sensor
+    deep_colour = image.mode in ("RGB", "RGBA") and (
+        image.format == "JPEG2000"  # its depth is not told
+        or (image.format in ("PNG", "TIFF") and ";16" in str(getattr(image, "tile", "")))
+    )
+    ImageOps.exif_transpose(image, in_place=True)  # also decodes, and so refuses a cut-off file
+    if deep_colour:
+        import cv2  # Pillow cuts colour to 8 bits, which blackens 12-bit data and, in JPEG 2000, pure white
 
-        return np.asarray(
-            cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
-        )
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH
+        if (pixels := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is not None:
+            return pixels
     is_grey = image.mode in ("L", "F") or image.mode.startswith("I")
     return np.array(image if is_grey else image.convert("L" if image.mode in ("1", "LA") else "RGB"))
 

@@ -2,6 +2,7 @@ import io
 import struct
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
@@ -61,9 +62,11 @@ def test_a_dark_picture_widened_to_sixteen_bits_stays_dark(form):
     )
 
 
-def test_colour_becomes_luma():
-    red_green_blue = 255 * np.eye(3, dtype=np.uint8)[None]
-    assert read_image(save(red_green_blue, "PNG")).tolist() == [[76, 150, 29]]
+@pytest.mark.parametrize("encode", [imagecodecs.png_encode, imagecodecs.jpeg2k_encode])
+@pytest.mark.parametrize("full", [np.uint8(255), np.uint16(65535)])
+def test_colour_becomes_luma(encode, full):
+    red_green_blue_white = full * np.array([[[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]]], np.uint8)
+    assert read_image(encode(red_green_blue_white)).tolist() == [[76, 150, 29, 255]]
 
 
 @pytest.mark.parametrize("form", ["PNG", "TIFF", "JPEG"])
