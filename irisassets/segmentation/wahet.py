@@ -124,7 +124,7 @@ class _Search:
 def _side_scores(response: Floats) -> Floats:
     """At each position, the best 45 degrees on the right plus the best on the left, clear of the lids."""
     scores = np.zeros(response.shape[1], np.float32)
-    for side in (0, RAYS // 2):
+    for side in (0, 3 * RAYS // 8):
         rays = response[np.arange(side - SECTOR // 2, side + 3 * SECTOR // 2)]
         scores += (_WINDOWS @ rays).max(axis=0)
     return scores
