@@ -60,7 +60,7 @@ def _luminance(x: _Scale, y: _Scale) -> float:
 def _contrast_and_structure(x: Floats, xx: Floats, y: Floats, yy: Floats, xy: Floats) -> tuple[float, float]:
     """The two terms, each averaged over the windows that lie inside the image, from five local means."""
     height, width = x.shape[0] - 2 * RADIUS, x.shape[1] - 2 * RADIUS
-    zero, half_c2 = np.float32(0), np.float32(C2 / 2)
+    zero = np.float32(0)
     contrast = structure = 0.0
     for i in range(RADIUS, RADIUS + height):
         row_contrast = row_structure = zero
@@ -68,12 +68,14 @@ def _contrast_and_structure(x: Floats, xx: Floats, y: Floats, yy: Floats, xy: Fl
             j = column + RADIUS
             variance_x = xx[i, j] - x[i, j] * x[i, j]
             variance_y = yy[i, j] - y[i, j] * y[i, j]
-            spread = math.sqrt(max(variance_x, zero) * max(variance_y, zero)) + half_c2
-            row_contrast += (spread + spread) / (variance_x + variance_y + np.float32(C2))
-            row_structure += (xy[i, j] - x[i, j] * y[i, j] + half_c2) / spread
+            covariance, variances = xy[i, j] - x[i, j] * y[i, j], variance_x + variance_y
+            spread = math.sqrt(max(variance_x, zero) * max(variance_y, zero))
+            # Both terms are near 1, so each is summed less 1, which rounds away far less.
+            row_contrast += (spread + spread - variances) / (variances + np.float32(C2))
+            row_structure += (covariance - spread) / (spread + np.float32(C2 / 2))
         contrast += float(row_contrast)
         structure += float(row_structure)
-    return contrast / (height * width), structure / (height * width)
+    return 1 + contrast / (height * width), 1 + structure / (height * width)
 
 
 MSSSIM = Metric(_score, prepare=_pyramid, smallest=161)

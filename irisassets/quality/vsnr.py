@@ -106,7 +106,7 @@ def _padding(shape: Shape) -> Ints:
         margins.append((line < 0) | (line >= n))
         corners.append(np.where(line < 0, 1, n - 2))  # each corner repeats one pixel
     corner, mirrored = (rows[:, None] * shape[1] + columns for rows, columns in (corners, sources))
-    return np.where(np.outer(*margins), corner, mirrored)
+    return np.asarray(np.where(np.outer(*margins), corner, mirrored))
 
 
 VSNR = Metric(_score, prepare=_prepare, smallest=2)
