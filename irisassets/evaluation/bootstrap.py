@@ -21,7 +21,7 @@ _BLOCK = 64  # pairs between two looks at whether FAR has passed FRR
 
 @lru_cache(maxsize=8)
 def subject_counts(subjects: int, replicates: int = 1000) -> NDArray[np.uint8]:
-    """Shape (subjects, replicates), read-only. It never varies, so the replicates of any two cells are paired."""
+    """Shape (subjects, replicates), read-only. It never varies, so any two cells are paired."""
     if min(subjects, replicates) < 1:
         raise InputError(
             f"Cannot draw {replicates} replicates of {subjects} subjects. Give at least one of each."
@@ -35,7 +35,7 @@ def subject_counts(subjects: int, replicates: int = 1000) -> NDArray[np.uint8]:
 def interval(replicates: Floats, subjects: int | None = None) -> tuple[float, float]:
     """The 95 % percentile interval, or two NaNs if a whole tail's worth of the replicates is undefined.
 
-    Few subjects make it too narrow. Given their number, it is widened as Student's t widens a normal interval.
+    Few subjects make it too narrow. Given their number, it is widened as by Student's t.
     """
     replicates = np.asarray(replicates, np.float64)
     defined = replicates[np.isfinite(replicates)]
@@ -71,7 +71,7 @@ def eer_replicates(
     scores, genuine = rankable(scores), np.asarray(genuine, np.bool_)
     first = _subject_numbers(first_subject, len(scores), counts)
     second = _subject_numbers(second_subject, len(genuine), counts)
-    # A last row of ones stands in for a pair's second subject when it has only one: every weight is a product.
+    # A last row of ones stands in for the second subject of a pair that has only one.
     weights = np.vstack([counts, np.ones_like(counts[0])]).astype(np.uint8)
     first, second = (
         np.minimum(first, second),
@@ -79,7 +79,8 @@ def eer_replicates(
     )
 
     kinds, repeats = np.unique((first * len(weights) + second) * 2 + genuine, return_counts=True)
-    totals = _totals(kinds % 2, *np.divmod(kinds // 2, len(weights)), repeats, weights)
+    one, other = np.divmod(kinds // 2, len(weights))
+    totals = _totals(kinds % 2, one, other, repeats, weights)
     order = np.argsort(scores)
     ranked = scores[order].astype(np.float64)
     return _sweep(ranked, genuine[order].view(np.uint8), first[order], second[order], weights, totals)
@@ -93,7 +94,7 @@ def _subject_numbers(subject: Ints, expected: int, counts: Ints) -> Ints:
         )
     if expected and not 0 <= subject.min() <= subject.max() < len(counts):
         raise InputError(
-            f"Subjects are numbered {subject.min()} to {subject.max()}, but the counts are for {len(counts)}. "
+            f"Subjects are numbered {subject.min()} to {subject.max()}, but there are {len(counts)}. "
             "Number them from 0."
         )
     return subject
@@ -106,7 +107,7 @@ def _totals(genuine: Ints, first: Ints, second: Ints, repeats: Ints, weights: In
     for kind in range(len(first)):
         total, a, b, times = totals[genuine[kind]], weights[first[kind]], weights[second[kind]], repeats[kind]
         for replicate in range(len(total)):
-            total[replicate] += times * a[replicate] * b[replicate]
+            total[replicate] += times * np.int32(a[replicate]) * np.int32(b[replicate])
     return totals
 
 
@@ -135,7 +136,7 @@ def _sweep(
         for pair in range(start, stop):
             total, a, b = accepted[genuine[pair]], weights[first[pair]], weights[second[pair]]
             for r in range(replicates):
-                total[r] += a[r] * b[r]
+                total[r] += np.int32(a[r]) * np.int32(b[r])
 
         still = 0
         for index in range(left):

@@ -48,7 +48,7 @@ def fvc_pairs(eyes: Ints, impostors: Literal["first", "all"] = "first", cap: int
 
 
 def _partners(images: Ints, start: Ints, stop: Ints | int, cap: int | None = None) -> tuple[Ints, bool]:
-    """Pair `images[i]` with each of `images[start[i]:stop[i]]`. Pairs are numbered, so a sample needs no list."""
+    """Pair `images[i]` with `images[start[i]:stop[i]]`. Pairs are numbered, so a sample needs no list."""
     counts = stop - start
     total = int(counts.sum())
     if cap is not None and total > cap:

@@ -38,7 +38,7 @@ def error_rates(scores: Floats, genuine: Array) -> Rates:
 
 
 def threshold_at_far(impostor_scores: Floats, far: float) -> float | None:
-    """The highest threshold that accepts at most `far` of the impostors; None if that is less than one of them.
+    """The highest threshold that accepts at most `far` of the impostors; None if that is under one.
 
     It lies just below an impostor's score, so the worst score, which failures carry, is never accepted.
     """

@@ -19,11 +19,11 @@ class Rise:
 
 
 def rise_in_rejections(before: Array, after: Array, subject: Ints, counts: Ints) -> Rise:
-    """The rise in FRR with its one-sided 95 % bound, from whether each genuine pair is rejected on either side.
+    """The rise in FRR and its one-sided 95 % bound, from which genuine pairs are rejected before and after.
 
-    A bootstrap cannot imagine anyone worse than those it has seen. So each replicate gains one unseen subject,
-    who loses every pair. With no change this gives exactly the binomial bound over subjects (Clopper and Pearson
-    1934); the more subjects change, the less the unseen one matters, and the closer it is to a plain bootstrap.
+    A bootstrap cannot imagine anyone worse than those it has seen. So each replicate gains one unseen
+    subject, who loses every pair. With no change, that is exactly the binomial bound over subjects (Clopper
+    and Pearson 1934). The more the subjects' changes vary, the closer it comes to a plain bootstrap.
     """
     from scipy.special import betaincinv
 
@@ -38,14 +38,14 @@ def rise_in_rejections(before: Array, after: Array, subject: Ints, counts: Ints)
     net = np.bincount(owner, change)
     subjects, lost = len(pairs), max(int((net == pairs).sum() - (net == -pairs).sum()), 0)
 
-    # The bootstrap's upper tail is a little short when whole subjects are lost. There the exact bound is known.
+    # When whole subjects are lost the bootstrap's tail is a little short, and the exact bound is known.
     binomial = float(betaincinv(lost + 1, subjects - lost, 1 - ALPHA)) if lost < subjects else 1.0
     upper = max(binomial, _quantile_with_unseen_subject(replicates, subjects))
     return Rise(float(change.mean()), upper, len(np.unique(owner[change != 0])))
 
 
 def _quantile_with_unseen_subject(replicates: Floats, subjects: int) -> float:
-    """The 95 % point of `(1 - share) * replicate + share`, where the unseen one's share is Beta(1, subjects)."""
+    """The 95 % point of `(1 - share) * replicate + share`, for an unseen share from Beta(1, subjects)."""
     headroom = 1 - np.nan_to_num(replicates.astype(np.float64), nan=1.0)
     low, high = -1.0, 1.0
     for _ in range(40):

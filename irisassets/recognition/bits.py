@@ -24,7 +24,7 @@ def _popcount(_: Any, word: Any) -> Any:
 
 
 def _sum_windows(_: Any, values: Any, starts: Any, out: Any) -> Any:
-    """`out[:] = sum(values[start : start + WINDOW] for start in starts)`, in bytes and with no bounds check."""
+    """`out[:] = sum(values[start : start + WINDOW] for start in starts)`, in bytes, unchecked."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         values, starts, out = (

@@ -29,7 +29,7 @@ _LEFT_EDGES = (FIRST_PATCH + np.arange(PATCHES)) * (PATCH_WIDTH // 2) - np.array
 
 
 def encode(texture: Grey) -> bytes:
-    """Where a coefficient turns from rising to falling or back, as bits of shape (slip, coefficient, 1024)."""
+    """Where a coefficient turns between rising and falling, as bits of shape (slip, coefficient, 1024)."""
     coefficients = _coefficients(texture.take(_STRIP))[..., _LEFT_EDGES]
     rising = coefficients[..., 1:] > coefficients[..., :-1]
     turns = np.moveaxis(rising[..., 1:] != rising[..., :-1], 2, 0).reshape(len(SLIPS), COEFFICIENTS, -1)
@@ -81,4 +81,4 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
     return scores
 
 
-EXTRACTOR = Extractor(encode, BulkDistance(len(SLIPS) * COEFFICIENTS * PLANE_BITS // 8, _score))
+EXTRACTOR = Extractor(encode, BulkDistance(len(SLIPS) * COEFFICIENTS * PLANE_BITS // 8, _score), worst=1.0)

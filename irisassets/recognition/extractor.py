@@ -1,5 +1,6 @@
 """What an extractor is."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -21,7 +22,7 @@ class Extractor:
 
     encode: Callable[[Grey], bytes]
     distance: Callable[[bytes, bytes], float]
-    worst: float = 1.0
+    worst: float = math.inf
     version: int = 1
 
 

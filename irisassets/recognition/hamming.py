@@ -31,7 +31,10 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
 
 @kernel
 def _edges(codes: Array) -> tuple[Array, Ints]:
-    """Where bits rise (row 0) and fall (row 1). Code i has `starts[i]:starts[i + 1]`: a ring has as many of each."""
+    """Where bits rise (row 0) and fall (row 1), as places in a spread code.
+
+    Code i owns `starts[i] : starts[i + 1]` of both rows, since a circle falls as often as it rises.
+    """
     one = np.uint64(1)
     changes = np.empty(codes.shape, np.uint64)
     starts = np.zeros(len(codes) + 1, np.int64)
@@ -58,7 +61,9 @@ def _edges(codes: Array) -> tuple[Array, Ints]:
 
 
 @kernel
-def _fewest_differing(enrolled: Array, probes: Array, edges: Array, starts: Ints, first: Ints, second: Ints) -> Ints:
+def _fewest_differing(
+    enrolled: Array, probes: Array, edges: Array, starts: Ints, first: Ints, second: Ints
+) -> Ints:
     fewest = np.empty(len(first), np.int64)
     enrolled_bytes = enrolled.view(np.uint8)
     spread = np.empty(CODE_ROWS * _SPREAD_ROW, np.uint8)

@@ -24,7 +24,8 @@ def encode(texture: Grey) -> bytes:
     vertical = grid.reshape(-1, GROUP, GRID_COLUMNS).swapaxes(1, 2).reshape(-1, GROUP)
     groups = np.concatenate([horizontal, vertical])
     symbols = _symbols((groups - groups.sum(axis=1, keepdims=True) // GROUP).cumsum(axis=1))
-    if not symbols.any():  # only opposite symbols add to a distance, so this code would match every other
+    # Only opposite symbols add to a distance, so codes that lack either kind would match perfectly.
+    if not symbols.min() < 0 < symbols.max():
         raise Failure(FEATURELESS)
     return np.packbits([symbols > 0, symbols < 0], bitorder="little").tobytes()
 

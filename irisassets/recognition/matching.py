@@ -64,6 +64,11 @@ def match(
         scores[coded] = [
             distance(enrolled_codes[i], probe_codes[j]) for i, j in zip(first, second, strict=True)
         ]
+    if (scores > extractor.worst).any():
+        raise InputError(
+            f"The extractor {name!r} gave a distance of {np.nanmax(scores):g}, so failures at its `worst` of "
+            f"{extractor.worst:g} would pass for better matches. Raise `worst`, or leave it out."
+        )
     return np.fmin(scores, np.float32(extractor.worst))  # a plug-in's NaN is a failed comparison
 
 

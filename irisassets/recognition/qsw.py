@@ -69,4 +69,4 @@ def _falling(details: Floats) -> Array:
     return bits
 
 
-EXTRACTOR = Extractor(encode, hamming.distance)
+EXTRACTOR = Extractor(encode, hamming.distance, worst=1.0)

@@ -41,12 +41,11 @@ def _sample(padded: Grey, inner: Points, outer: Points) -> tuple[Grey, bool]:
             y = 1 + inner[column, 1] + t * (outer[column, 1] - inner[column, 1])
             if not (0 < x < width + 1 and 0 < y < height + 1):
                 continue
-            left, top = int(x), int(y)
-            upper = padded[top, left] + (x - left) * (np.int64(padded[top, left + 1]) - padded[top, left])
-            lower = padded[top + 1, left] + (x - left) * (
-                np.int64(padded[top + 1, left + 1]) - padded[top + 1, left]
-            )
-            level = int(upper + (y - top) * (lower - upper) + 0.5)
+            left, top = np.uint32(x), np.uint32(y)  # unsigned, so indexing need not allow for negatives
+            across, down = x - left, y - top
+            upper = (1 - across) * padded[top, left] + across * padded[top, left + 1]
+            lower = (1 - across) * padded[top + 1, left] + across * padded[top + 1, left + 1]
+            level = int((1 - down) * upper + down * lower + 0.5)
             texture[row, column] = level
             if 1 <= x <= width and 1 <= y <= height:
                 darkest, brightest = min(darkest, level), max(brightest, level)
