@@ -2,17 +2,21 @@
 
 from irisassets.compression.codec import Codec
 from irisassets.compression.codecs import CODECS, decode
+from irisassets.compression.history import HISTORY_VERSION, History, jpeg_history
 from irisassets.compression.settings import ByteBudget, Rising, Unordered
 from irisassets.compression.sizing import Compressed, bmp24_bytes, compress
 
 __all__ = [
     "CODECS",
+    "HISTORY_VERSION",
     "ByteBudget",
     "Codec",
     "Compressed",
+    "History",
     "Rising",
     "Unordered",
     "bmp24_bytes",
     "compress",
     "decode",
+    "jpeg_history",
 ]

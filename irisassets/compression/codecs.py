@@ -1,7 +1,7 @@
 """The codecs by name."""
 
 from irisassets.arrays import Grey
-from irisassets.compression import j2k, jpg, jxr
+from irisassets.compression import avif, j2k, jpg, jxl, jxr, webp
 from irisassets.compression.codec import Codec
 from irisassets.registry import Registry
 
@@ -11,6 +11,9 @@ CODECS: Registry[Codec] = Registry(
         "jpg": jpg.CODEC,
         "j2k": j2k.CODEC,
         "jxr": jxr.CODEC,
+        "avif": avif.CODEC,
+        "jxl": jxl.CODEC,
+        "webp": webp.CODEC,
     },
 )
 

@@ -1,0 +1,101 @@
+"""The comb that JPEG's quantisation leaves in the histograms of block DCT coefficients.
+
+After decoding, each coefficient lies near a multiple of its frequency's step. Like Fan and de Queiroz (2003),
+we take the step of greatest likelihood for each frequency. Steps need not be whole numbers, because some
+cameras fold the scale factors of a fast DCT into them.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from irisassets.arrays import Floats, Grey
+
+BLOCK = 8
+MOST_BLOCKS = 4096  # more add time and no certainty
+BINS_PER_UNIT = 4
+BINS = 264 * BINS_PER_UNIT  # holds the first tooth of the largest step, 255
+STEPS = np.union1d(np.arange(1, 256), np.geomspace(2.5, 128, 300))
+
+# How far a coefficient lies from its tooth: (share, standard deviation). Rounding the pixels gives 0.29;
+# a later, milder compression gives more. The remaining share lies anywhere.
+SCATTER = ((0.85, 0.33), (0.1, 1.0))
+DRIFT = 0.004  # of the coefficient, because the true step lies between two of STEPS
+ROUNDING_NOISE = 1.5  # smooth images crowd this near zero too, so that proves nothing
+# The coefficients of these frequencies are multiples of 1/8 in any image, which is a comb of its own.
+RATIONAL_FREQUENCIES = [0, 4, 32, 36]
+
+
+@dataclass(frozen=True)
+class Comb:
+    """For each of the 64 frequencies, row by row."""
+
+    steps: Floats
+    evidence: Floats  # log-likelihood ratio against a smooth histogram; 0 where the step means nothing
+
+
+def find_comb(image: Grey) -> Comb:
+    """The likeliest steps for blocks that start at the image's top left corner."""
+    evidence = _histograms(_blocks(image)) @ _log_likelihood_ratios()
+    evidence[RATIONAL_FREQUENCIES] = 0
+    # Among so many steps, one fits this well by chance.
+    chance = np.log(len(STEPS))
+    return Comb(STEPS[evidence.argmax(axis=1)], np.maximum(evidence.max(axis=1) - chance, 0))
+
+
+def block_origin(image: Grey) -> tuple[int, int]:
+    """The row and column, below 8, at which edges repeat most: where blocks start in a cropped JPEG."""
+    pixels = image.astype(np.int16)
+
+    def start(rows: Floats) -> int:
+        # At a block's border, the jump differs from the slopes on both sides.
+        kinks = np.minimum(np.abs(np.diff(rows, n=3, axis=0)), 8).mean(axis=1)
+        whole = len(kinks) // BLOCK * BLOCK
+        return (int(kinks[:whole].reshape(-1, BLOCK).sum(axis=0).argmax()) + 2) % BLOCK
+
+    return start(pixels), start(pixels.T)
+
+
+def _blocks(image: Grey) -> Grey:
+    """(n, 64) pixels. Clipping blurs the comb and a repeated block would count twice, so both are left out."""
+    rows, columns = image.shape[0] // BLOCK, image.shape[1] // BLOCK
+    grid = image[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK)
+    blocks = grid.swapaxes(1, 2).reshape(-1, BLOCK**2)
+    blocks = blocks[(blocks.min(axis=1) > 0) & (blocks.max(axis=1) < 255)]
+    blocks = blocks[:: len(blocks) // MOST_BLOCKS + 1]
+    patterns = blocks - blocks.min(axis=1, keepdims=True)
+    return np.unique(patterns.view(f"V{BLOCK**2}")).view(np.uint8).reshape(-1, BLOCK**2)
+
+
+def _histograms(blocks: Grey) -> Floats:
+    """(64, BINS) counts of the coefficients' magnitudes."""
+    bins = np.rint(np.abs(blocks.astype(np.float32) @ _dct()) * BINS_PER_UNIT).astype(np.intp)
+    cells = (bins + BINS * np.arange(BLOCK**2))[bins < BINS]
+    return np.bincount(cells, minlength=BLOCK**2 * BINS).reshape(-1, BINS).astype(np.float32)
+
+
+@cache
+def _dct() -> Floats:
+    """(64, 64) from a block's pixels to its coefficients."""
+    position, frequency = np.ogrid[:BLOCK, :BLOCK]
+    basis = np.cos((2 * position + 1) * frequency * np.pi / (2 * BLOCK))
+    basis /= np.linalg.norm(basis, axis=0)
+    return np.kron(basis, basis).astype(np.float32)
+
+
+@cache
+def _log_likelihood_ratios() -> Floats:
+    """(BINS, steps): how much likelier a magnitude is under a comb than spread evenly between its teeth."""
+    magnitude = np.arange(BINS)[:, None] / BINS_PER_UNIT
+    tooth = np.rint(magnitude / STEPS)
+    distance = np.abs(magnitude - tooth * STEPS)
+    ratio = np.full(distance.shape, 1 - sum(share for share, _ in SCATTER))
+    for share, deviation in SCATTER:
+        width = np.hypot(deviation, DRIFT * magnitude)
+        for offset in (distance, STEPS - distance):
+            ratio += share * STEPS * np.exp(-0.5 * (offset / width) ** 2) / (width * np.sqrt(2 * np.pi))
+    # The tooth at zero can speak against a step, but never for it.
+    at_zero = np.where(magnitude <= ROUNDING_NOISE, 1, np.minimum(ratio, 1))
+    ratios: Floats = np.log(np.where(magnitude <= STEPS / 2, at_zero, ratio)).astype(np.float32)
+    return ratios
