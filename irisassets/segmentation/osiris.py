@@ -6,7 +6,6 @@ Within this module, angles are in degrees and run anticlockwise on screen.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -16,6 +15,8 @@ from irisassets.arrays import Array, Floats, Grey, Ints, Mask, Shape
 from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel, kernel
 from irisassets.segmentation.boundaries import Contour
+from irisassets.segmentation.discs import darkest_disc
+from irisassets.segmentation.holes import fill_holes, reconstruct
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 
 SMALLEST_PUPIL, SMALLEST_IRIS = 11, 99  # diameters
@@ -70,92 +71,19 @@ def _admissible(sizes: Sizes, shape: Shape) -> Sizes:
 
 
 def _locate_pupil(image: Grey, least: int, most: int) -> _Circle:
-    """The circle that is darkest inside and whose gradients point outwards most."""
     scale = SMALLEST_PUPIL / least
-    width, height = int(image.shape[1] * scale), int(image.shape[0] * scale)
-    radii = range(SMALLEST_PUPIL // 2, max(int(most * scale) // 2, SMALLEST_PUPIL // 2 + 1))
-    small = _fill_holes(cv2.resize(image, (width, height)))
-    if small.min() == small.max():
-        raise Failure("no pupil found")
-    dx, dy = (
-        cv2.Sobel(small, cv2.CV_32F, *order, borderType=cv2.BORDER_REPLICATE) for order in ((1, 0), (0, 1))
-    )
-    length = np.maximum(np.hypot(dx, dy), 1)
-
-    pad = radii.stop
-    shape = (cv2.getOptimalDFTSize(height + 2 * pad), cv2.getOptimalDFTSize(width + 2 * pad))
-    borders = (pad, shape[0] - height - pad, pad, shape[1] - width - pad)
-    planes = (dx / length, dy / length, 1 - small / np.float32(255))
-    spectra = [cv2.dft(cv2.copyMakeBorder(plane, *borders, cv2.BORDER_REPLICATE)) for plane in planes]
-    best = (-np.inf, 0, 0, 0)
-    for radius, filters in zip(radii, _pupil_filters(radii, shape), strict=True):
-        a, b, c = (cv2.mulSpectrums(*pair, 0, conjB=True) for pair in zip(spectra, filters, strict=True))
-        scores = cv2.idft(a + b + c, flags=cv2.DFT_REAL_OUTPUT)[:height, :width]
-        _, score, _, (x, y) = cv2.minMaxLoc(scores)
-        best = max(best, (score, x, y, radius))
-    _, x, y, radius = best
-    shift = (1 / scale - 1) / 2
-    return _Circle(int(x / scale + shift), int(y / scale + shift), int(radius / scale))
-
-
-@lru_cache(maxsize=4)
-def _pupil_filters(radii: range, shape: Shape) -> list[list[Array]]:
-    """For each radius, the spectra that average the outward x and y over a ring, and anything over a disc."""
-    y, x = np.indices(shape) - radii.stop
-    distance = np.maximum(np.hypot(x, y), 1e-9)
-    filters = []
-    for radius in radii:
-        ring, disc = (
-            cv2.circle(np.zeros(shape, np.uint8), (radii.stop, radii.stop), radius, 1, thickness)
-            for thickness in (2, cv2.FILLED)
-        )
-        weights = (x / distance * ring / ring.sum(), y / distance * ring / ring.sum(), disc / disc.sum())
-        filters.append([cv2.dft(weight.astype(np.float32)) for weight in weights])
-    return filters
+    small = cv2.resize(image, (int(image.shape[1] * scale), int(image.shape[0] * scale)))
+    first = SMALLEST_PUPIL // 2
+    disc = darkest_disc(small, range(first, max(int(most * scale) // 2, first + 1))).enlarged(1 / scale)
+    return _Circle(int(disc.x), int(disc.y), int(disc.radius))
 
 
 def _fill_holes_around(image: Grey, pupil: _Circle, side: int) -> Grey:
     left, top = pupil.x - side // 2, pupil.y - side // 2
     square = np.s_[max(top, 0) : top + side, max(left, 0) : left + side]
     filled = image.copy()
-    filled[square] = _fill_holes(image[square])
+    filled[square] = fill_holes(image[square])
     return filled
-
-
-def _fill_holes(image: Array) -> Grey:
-    """Lower each bright spot to the level at which it would join the border."""
-    marker = image.copy()
-    marker[1:-1, 1:-1] = 0
-    _reconstruct(marker, np.ascontiguousarray(image))
-    return marker
-
-
-@kernel
-def _reconstruct(marker: Grey, ceiling: Grey) -> None:
-    """Dilate `marker` with a cross, never above `ceiling`, until nothing changes."""
-    height, width = marker.shape
-    unswept = np.ones(height, np.bool_)
-    rising, downwards = True, True
-    while rising:
-        rising = False
-        for step in range(height):
-            y = step if downwards else height - 1 - step
-            row, limit = marker[y], ceiling[y]
-            upper, lower = marker[max(y - 1, 0)], marker[min(y + 1, height - 1)]
-            rise = np.uint8(0)
-            for x in range(width):
-                level = min(max(row[x], upper[x], lower[x]), limit[x])
-                rise = max(rise, np.uint8(level - row[x]))
-                row[x] = level
-            if rise or unswept[y]:
-                rising, unswept[y] = True, False
-                level = np.uint8(0)
-                for x in range(width):
-                    level = row[x] = min(max(level, row[x]), limit[x])
-                for x in range(width):
-                    back = np.uint64(width - 1 - x)
-                    level = row[back] = min(max(level, row[back]), limit[back])
-        downwards = not downwards
 
 
 def _angles(radians: float, stride: Callable[[float], int] | None = None) -> Floats:
@@ -301,5 +229,5 @@ def _without_lashes(image: Grey, ring: Mask, pupil: _Circle) -> Mask:
     mean, deviation = (value.item() for value in cv2.meanStdDev(image[rows], mask=safe))
     outliers = cv2.LUT(image, (np.abs(np.arange(256) - mean) > OUTLIER * deviation).view(np.uint8))
     outside = (~ring).view(np.uint8)
-    _reconstruct(outside, outside | outliers)
+    reconstruct(outside, outside | outliers)
     return np.asarray(outside == 0)
