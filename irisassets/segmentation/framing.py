@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -32,6 +33,7 @@ class View:
     original: Grey
     part: tuple[slice, slice]
     scale: float
+    sizes: Sizes  # in the view's pixels
 
     @classmethod
     def of(cls, image: Grey, sizes: Sizes) -> View:
@@ -51,15 +53,13 @@ class View:
                 min(max(step * round((centre - length / 2) / step), 0), side - length)
                 for centre, length, side in zip((pupil.y, pupil.x), wanted, image.shape, strict=True)
             )
-        return cls(image, (slice(top, top + wanted[0]), slice(left, left + wanted[1])), scale)
+        scaled = Sizes(*((round(a * scale), round(b * scale)) for a, b in (sizes.pupil, sizes.iris)))
+        return cls(image, (slice(top, top + wanted[0]), slice(left, left + wanted[1])), scale, scaled)
 
-    def segment(self, find: Callable[[Grey, Sizes], Segmentation], sizes: Sizes) -> Segmentation:
-        """What `find` sees in the view, in the original's coordinates."""
-        image = self._image()
-        if image is self.original:
-            return find(image, sizes)
-        pupil, iris = ((round(a * self.scale), round(b * self.scale)) for a, b in (sizes.pupil, sizes.iris))
-        found = find(image, Sizes(pupil, iris))
+    def back(self, found: Segmentation) -> Segmentation:
+        """What was found in the view, in the original's coordinates."""
+        if self.image is self.original:
+            return found
         return replace(
             found,
             pupil=found.pupil and self._boundary_back(found.pupil),
@@ -70,18 +70,18 @@ class View:
 
     def retouch(self, retouch: Callable[[Grey], Grey]) -> Grey:
         """The original, except for the pixels that `retouch` changes in the view."""
-        image = self._image()
-        retouched = retouch(image)
-        if image is self.original:
+        retouched = retouch(self.image)
+        if self.image is self.original:
             return retouched
-        changed = self._back((retouched != image) * np.uint8(255)) > 127
+        changed = self._back((retouched != self.image) * np.uint8(255)) > 127
         return np.where(changed, self._back(retouched), self.original)
 
     @property
     def _shape(self) -> Shape:
         return self.original.shape[0], self.original.shape[1]
 
-    def _image(self) -> Grey:
+    @cached_property
+    def image(self) -> Grey:
         image: Array = self.original[self.part]
         if self.scale != 1:
             method = cv2.INTER_AREA if self.scale < 1 else cv2.INTER_CUBIC

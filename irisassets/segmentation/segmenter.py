@@ -6,10 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from irisassets.arrays import Grey, Mask, Shape
+from irisassets.errors import Failure
 from irisassets.segmentation.boundaries import Boundary, ring
+
+FARTHEST = 4  # no boundary lies more image sides than this from the image
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,29 @@ class Segmentation:
     def mask(self) -> Mask:
         """The pixels that the method takes for iris."""
         return self.ring if self.visible is None else self.visible
+
+    def check(self, shape: Shape) -> None:
+        """Raise `Failure` unless this could be an iris in an image of that shape, however wrong."""
+        if self.failure is not None or self.pupil is None or self.limbus is None:
+            raise Failure(self.failure or "a boundary is missing")
+        if tuple(self.shape) != shape or (self.visible is not None and self.visible.shape != shape):
+            raise Failure("the result is for an image of another size")
+        with np.errstate(all="ignore"):
+            inner, outer = self.pupil.points, self.limbus.points
+        # Written so that NaN fails too.
+        if not (np.abs(inner).max() < FARTHEST * max(shape) > np.abs(outer).max()):
+            raise Failure("a boundary lies far outside the image")
+        if not 0 < self.pupil.radius < self.limbus.radius:
+            raise Failure("the pupil is no smaller than the limbus, or has no size")
+        if (
+            cv2.pointPolygonTest(outer.astype(np.float32), (float(self.pupil.x), float(self.pupil.y)), False)
+            < 0
+        ):
+            raise Failure("the pupil lies outside the limbus")
+        if not self.mask.any():
+            raise Failure("no iris lies between the boundaries")
+        if self.confidence is not None and not 0 <= self.confidence <= 1:
+            raise Failure("the confidence is not between 0 and 1")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,104 @@
+"""The segmenters by name, and the one way in which they are run: framed, once each, and checked."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from irisassets.arrays import Grey
+from irisassets.errors import Failure, InputError
+from irisassets.registry import Registry
+from irisassets.segmentation import caht, consensus, ifpp, osiris, wahet
+from irisassets.segmentation.framing import View
+from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
+from irisassets.segmentation.sizes import estimate_sizes
+
+VOTERS = ("caht", "wahet", "ifpp", "osiris")  # whose results the consensus fuses
+
+
+def _find_consensus(image: Grey, sizes: Sizes) -> Segmentation:
+    return segment(image, "consensus", sizes)
+
+
+SEGMENTERS: Registry[Segmenter] = Registry(
+    "segmenter",
+    {
+        "caht": caht.SEGMENTER,
+        "wahet": wahet.SEGMENTER,
+        "ifpp": ifpp.SEGMENTER,
+        "osiris": osiris.SEGMENTER,
+        "consensus": Segmenter(_find_consensus, consensus.VERSION),
+    },
+)
+
+
+def segment(image: Grey, name: str, sizes: Sizes | None = None) -> Segmentation:
+    """Find the iris with the named segmenter. Where it finds none, the result has a `failure`.
+
+    Without `sizes`, they are estimated from this one image, which is slower and less sure than passing
+    what `estimate_sizes` gives for a few dozen images of the same sensor.
+    """
+    return segment_all(image, [name], sizes)[name]
+
+
+def segment_all(image: Grey, names: Iterable[str], sizes: Sizes | None = None) -> dict[str, Segmentation]:
+    """What `segment` gives for each name, with no work done twice."""
+    eye = _Eye(image, sizes)
+    return {name: eye.segment(name) for name in dict.fromkeys(names)}
+
+
+def retouched(image: Grey, name: str, sizes: Sizes | None = None) -> Grey:
+    """The image from which the named segmenter takes its texture. Most take the image as it is."""
+    eye = _Eye(image, sizes)
+    if retouch := SEGMENTERS[name].retouch:
+        with suppress(Failure):
+            return eye.view.retouch(retouch) if name in SEGMENTERS.built_in else retouch(eye.image.copy())
+    return image
+
+
+class _Eye:
+    """One image, and whatever its segmenters share."""
+
+    def __init__(self, image: Grey, sizes: Sizes | None) -> None:
+        if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.ndim != 2:
+            raise InputError("An eye image must be a 2-D array of uint8. Convert it to 8-bit grey.")
+        # Every other layout would have the kernels compiled again.
+        self.image: Grey = np.require(image, requirements=["C_CONTIGUOUS", "WRITEABLE"])
+        self._sizes = sizes
+        self._seen: dict[str, Segmentation] = {}
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        return self._sizes or estimate_sizes([self.image])
+
+    @cached_property
+    def view(self) -> View:
+        return View.of(self.image, self.sizes)
+
+    def segment(self, name: str) -> Segmentation:
+        if name not in SEGMENTERS.built_in:
+            # A plug-in may draw on its image, which the others must not see.
+            return _attempt(SEGMENTERS[name].find, self.image.copy(), self.sizes)
+        try:
+            return self.view.back(self._in_view(name))
+        except Failure as failure:
+            return Segmentation.failed(self.image.shape, str(failure))
+
+    def _in_view(self, name: str) -> Segmentation:
+        if name not in self._seen:
+            find = self._fuse if name == "consensus" else SEGMENTERS[name].find
+            self._seen[name] = _attempt(find, self.view.image, self.view.sizes)
+        return self._seen[name]
+
+    def _fuse(self, image: Grey, sizes: Sizes) -> Segmentation:
+        return consensus.fuse(image, {name: self._in_view(name) for name in VOTERS}, sizes)
+
+
+def _attempt(find: Callable[[Grey, Sizes], Segmentation], image: Grey, sizes: Sizes) -> Segmentation:
+    try:
+        found = find(image, sizes)
+        found.check(image.shape)
+    except Failure as failure:
+        return Segmentation.failed(image.shape, str(failure))
+    return found
