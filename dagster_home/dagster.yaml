@@ -12,3 +12,8 @@ concurrency:
 run_retries:
   enabled: true
   max_retries: 2
+
+# Everything that a run has to say is in its event log. Capturing its output would take the terminal's bar away.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager

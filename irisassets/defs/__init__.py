@@ -1,0 +1,1 @@
+"""Everything that knows Dagster. The assets only connect tables to it."""

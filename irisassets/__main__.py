@@ -1,0 +1,3 @@
+from irisassets.cli import main
+
+main()

@@ -1,0 +1,170 @@
+"""`irisassets.toml`, which alone says what a catalog should hold."""
+
+import re
+import tomllib
+import zoneinfo
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomlkit
+from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, model_validator
+
+from irisassets.catalog.grids import BUILT_IN, Grid, Section
+from irisassets.catalog.parts import write_whole
+from irisassets.catalog.store import Store
+from irisassets.errors import InputError
+from irisassets.segmentation import SEGMENTERS
+
+
+def check_name(name: str) -> str:
+    """Names become folder names and partition keys, so they are kept plain."""
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", name):
+        raise InputError(
+            f"{name!r} cannot be a name. Use up to 64 letters, digits, - and _, starting with a letter or digit."
+        )
+    return name
+
+
+def _not_a_segmenter(name: str) -> str:
+    if name in SEGMENTERS or name == "truth":
+        raise ValueError(f"the name {name!r} is taken")
+    return check_name(name)
+
+
+def _from_the_catalog(path: Path, info: ValidationInfo) -> Path:
+    if path == Path():
+        raise ValueError("the path is empty")
+    return Path(info.context or "", path.expanduser())
+
+
+def _rising(limits: tuple[int, int]) -> tuple[int, int]:
+    if not 0 < limits[0] <= limits[1]:
+        raise ValueError("give the smallest and then the largest diameter in pixels, such as [160, 280]")
+    return limits
+
+
+def _time_zone(name: str) -> str:
+    if name != "UTC" and name not in zoneinfo.available_timezones():
+        raise ValueError(f"there is no time zone {name!r}; write it like 'Europe/Vienna'")
+    return name
+
+
+Location = Annotated[Path, AfterValidator(_from_the_catalog)]
+Diameters = Annotated[tuple[int, int], AfterValidator(_rising)]
+
+
+class Dataset(Section):
+    images: Location
+    ground_truth: Location | None = None
+    manifest: Location | None = None
+    grid: str = "quick"
+    subjects: Annotated[list[str], Field(min_length=1)] | None = None
+    same_person: list[list[str]] = Field(default_factory=list)
+    pupil_diameters: Diameters | None = None
+    iris_diameters: Diameters | None = None
+    mask_folders: dict[Annotated[str, AfterValidator(_not_a_segmenter)], Location] = Field(
+        default_factory=dict
+    )
+
+
+class Schedule(Section):
+    cron: Annotated[str, Field(pattern=r"^\s*(@\w+|\S+(\s+\S+){4})\s*$")] = "0 2 * * *"
+    timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    sensor_seconds: Annotated[int, Field(ge=1)] = 30
+
+
+class Compute(Section):
+    workers: Annotated[int, Field(ge=1, le=1024)] | None = None
+    dask: str | None = None
+
+
+class Settings(Section):
+    datasets: dict[Annotated[str, AfterValidator(check_name)], Dataset] = Field(default_factory=dict)
+    grids: dict[str, Grid] = Field(default_factory=dict)
+    schedule: Schedule = Schedule()
+    run: Compute = Compute()
+
+    @model_validator(mode="after")
+    def _names_are_sound(self) -> "Settings":
+        for dataset in self.datasets.values():
+            self.grid(dataset.grid)
+        if len({name.casefold() for name in self.datasets}) < len(self.datasets):
+            raise ValueError("two data sets' names differ only in letter case; rename one")
+        return self
+
+    def dataset(self, name: str) -> Dataset:
+        if name not in self.datasets:
+            known = (
+                f"It has: {', '.join(self.datasets)}." if self.datasets else "Add one with `irisassets add`."
+            )
+            raise InputError(f"The catalog has no data set {name!r}. {known}")
+        return self.datasets[name]
+
+    def grid(self, name: str) -> Grid:
+        grids = BUILT_IN | self.grids
+        if name not in grids:
+            raise InputError(f"There is no grid {name!r}. Choose from: {', '.join(grids)}.")
+        return grids[name]
+
+
+def load(store: Store) -> Settings:
+    return _parse(store, _text(store))
+
+
+@contextmanager
+def editing(store: Store) -> Iterator[Any]:
+    """The file as a dictionary. The user's comments survive, and only valid settings are written back."""
+    with store.lock("_settings"):
+        text = _text(store)
+        _parse(store, text)
+        document = tomlkit.parse(text)
+        yield document
+        text = tomlkit.dumps(document)
+        _parse(store, text)
+        write_whole(store.settings_file, text.encode())
+
+
+def _text(store: Store) -> str:
+    store.require()
+    try:
+        return store.settings_file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{store.settings_file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _parse(store: Store, text: str) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(text), context=store.root)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{store.settings_file} is not valid TOML: {error}. "
+            "Text needs straight quotes, and a path with backslashes needs 'single' ones."
+        ) from None
+    except ValidationError as error:
+        causes = "\n".join(f"  {_explain(problem)}" for problem in error.errors())
+        raise InputError(f"Please mend {store.settings_file}:\n{causes}") from None
+
+
+def _explain(problem: Any) -> str:
+    keys = [key for key in problem["loc"] if isinstance(key, str) and key != "[key]"]
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        sections: dict[str, type[Section]] = {
+            "datasets": Dataset,
+            "grids": Grid,
+            "schedule": Schedule,
+            "run": Compute,
+        }
+        known = list(sections.get(keys[0], Settings).model_fields)
+        close = get_close_matches(keys[-1].lower(), known, n=1)
+        cause = "no such setting. " + (
+            f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
+        )
+    elif problem["type"] == "string_pattern_mismatch":
+        cause = f"{problem['input']!r} is no cron line. Write five fields, such as '0 2 * * *'."
+    elif problem["type"] not in ("value_error", "missing"):
+        cause += f", not {problem['input']!r}"
+    return f"{'.'.join(keys)}: {cause}" if keys else str(cause)

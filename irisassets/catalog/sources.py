@@ -1,0 +1,47 @@
+"""A user's file as it was when a run began."""
+
+from __future__ import annotations
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from irisassets import datasets
+from irisassets.arrays import Mask, Shape
+from irisassets.errors import Failure, InputError
+
+LARGEST_FILE = 500_000_000  # bytes; more than any image within the limit of 50 megapixels
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    sha256: str | None  # none if the file is not to be read
+    size: int = 0
+
+    @classmethod
+    def hashed(cls, path: Path) -> SourceFile:
+        with suppress(PermissionError, FileNotFoundError):
+            if (size := path.stat().st_size) <= LARGEST_FILE:
+                with path.open("rb") as file:
+                    return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), size)
+        return cls(path, None)
+
+    def content(self) -> bytes:
+        if self.sha256 is None:
+            raise Failure("file cannot be opened or is over 500 MB")
+        with suppress(FileNotFoundError):
+            data = self.path.read_bytes()
+            if hashlib.sha256(data).hexdigest() == self.sha256:
+                return data
+        raise InputError(f"{self.path} changed during the run. Run again; the work so far is kept.")
+
+    def mask(self, shape: Shape) -> Mask:
+        """The file as the mask of an image of this shape."""
+        mask = datasets.read_mask(self.content())
+        if mask.shape != shape:
+            raise Failure(
+                f"mask is {mask.shape[1]} x {mask.shape[0]} but its image is {shape[1]} x {shape[0]}"
+            )
+        return mask

@@ -1,0 +1,84 @@
+"""What is current, what a run would compute, and emptying the cache."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from irisassets.catalog import settings
+from irisassets.catalog.datasets import hold
+from irisassets.catalog.run import Run
+from irisassets.catalog.store import Store
+from irisassets.catalog.study import Study
+from irisassets.catalog.table import Table
+from irisassets.errors import InputError
+
+
+def status(study: Study, tables: Sequence[Table]) -> pl.DataFrame:
+    run = Run(study)
+    return pl.DataFrame(
+        {
+            "table": table.name,
+            "state": run.state(table),
+            "rows": sum(part.rows for part in run.parts(table)),
+            "megabytes": round(disk_use(study.store.folder(table.name, study.name)) / 1e6, 1),
+        }
+        for table in tables
+    )
+
+
+def stale(study: Study, tables: Sequence[Table]) -> list[str]:
+    """The tables that a run would change."""
+    run = Run(study)
+    return [table.name for table in tables if run.state(table) != "current"]
+
+
+def dry_run(study: Study, tables: Sequence[Table]) -> pl.DataFrame:
+    run = Run(study)
+    return pl.DataFrame(
+        {
+            "table": table.name,
+            "state": run.state(table),
+            "rows_to_compute": run.coverage(table).rows_to_compute,
+        }
+        for table in tables
+    )
+
+
+def disk_use(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*.parquet"))
+
+
+def prune(store: Store, tables: Sequence[Table], say: Callable[[str], None]) -> int:
+    """Destroy all rows that are not in the tables, and those of removed images. Gives the bytes freed."""
+    for name in settings.load(store).datasets:
+        try:
+            with hold(store, name, say) as study:
+                _forget_removed_images(study, tables, say)
+        except InputError as error:
+            say(f"{name}: its tables are left as they are. {error}")
+    freed = 0
+    for folder in store.cache.glob("*/"):
+        with store.lock(folder.name):
+            freed += disk_use(folder)
+            shutil.rmtree(folder)
+    return freed
+
+
+def _forget_removed_images(study: Study, tables: Sequence[Table], say: Callable[[str], None]) -> None:
+    run = Run(study)
+    stored = {
+        name
+        for table in tables
+        if table.item == "image_id"
+        for part in run.parts(table)
+        for name in part.items
+    }
+    if removed := stored - study.images.keys():
+        for table in tables:
+            run.withdraw(table)
+        run.publish()
+        say(
+            f"{study.name}: dropped {len(removed):,} removed images. `irisassets run` renews its set-wide results."
+        )

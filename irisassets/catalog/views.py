@@ -1,0 +1,51 @@
+"""The SQL views in `sql/`. A file's folder is its schema, and its opening comment documents it:
+
+-- What the view answers.
+--
+-- column, other_column: What they hold. A column that is passed on keeps the comment it had.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from graphlib import TopologicalSorter
+from itertools import takewhile
+from pathlib import Path
+
+from irisassets.catalog import bundled
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    description: str
+    comments: dict[str, str]
+    query: str
+
+    @property
+    def mentions(self) -> set[str]:
+        """The names after FROM and JOIN. Those of the query's own steps are among them."""
+        return set(re.findall(r"\b(?:FROM|JOIN)\s+([a-z_][\w.]*)", self.query)) - {self.name}
+
+
+@cache
+def views() -> list[View]:
+    """Each after those that it reads."""
+    found = {view.name: view for view in map(_read, sorted(bundled.SQL.rglob("*.sql")))}
+    order = TopologicalSorter({name: sorted(view.mentions & found.keys()) for name, view in found.items()})
+    return [found[name] for name in order.static_order()]
+
+
+def _read(path: Path) -> View:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    header = [
+        line.removeprefix("--").strip() for line in takewhile(lambda line: line.startswith("--"), lines)
+    ]
+    description = list(takewhile(bool, header))
+    described = (line.split(": ", 1) for line in header[len(description) + 1 :])
+    return View(
+        name=".".join(path.relative_to(bundled.SQL).with_suffix("").parts),
+        description=" ".join(description),
+        comments={name: text for names, text in described for name in names.split(", ")},
+        query="\n".join(lines[len(header) :]),
+    )

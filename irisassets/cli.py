@@ -1,0 +1,131 @@
+"""The command line: its words and its help. Commands import what they need, so that `--help` is quick."""
+
+import errno
+import os
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from irisassets.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="Name of the data set.")]
+Format = Annotated[
+    Literal["table", "csv", "json", "latex"], typer.Option("--format", help="How to print the rows.")
+]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Worker processes. Default: one for each core.")
+]
+
+
+@app.callback()
+def options(
+    catalog: Annotated[
+        Path, typer.Option(metavar="DIR", envvar="IRISASSETS_CATALOG", help="The catalog folder.")
+    ] = Path("catalog"),
+) -> None:
+    """A data catalog for iris biometrics: compression, segmentation and recognition studies as tables."""
+    os.environ["IRISASSETS_CATALOG"] = str(catalog)
+
+
+@app.command()
+def demo(workers: Workers = None) -> None:
+    """Run both studies on synthetic eyes, and write the report."""
+    from irisassets.commands import demo
+
+    demo.demo(workers)
+
+
+@app.command()
+def add(
+    name: Name,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of eye images.")],
+    ground_truth: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="True masks or point files.")
+    ] = None,
+    manifest: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Columns path, subject and eye.")
+    ] = None,
+    grid: Annotated[str, typer.Option(metavar="NAME", help="none, quick, paper, or one of yours.")] = "quick",
+    subjects: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Take N, spread over the set.")
+    ] = None,
+) -> None:
+    """Add a folder of eye images as a data set."""
+    from irisassets.commands import datasets
+
+    datasets.add(name, folder, ground_truth, manifest, grid, subjects)
+
+
+@app.command()
+def run(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME...]", help="Default: all data sets.")
+    ] = None,
+    workers: Workers = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to compute on.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the rows to compute.")] = False,
+) -> None:
+    """Compute what is missing or out of date."""
+    from irisassets.commands import running
+
+    running.run(names or [], workers, dask, dry_run)
+
+
+@app.command()
+def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], style: Format = "table") -> None:
+    """Query the tables and views, such as: "from recompression.table_6"."""
+    from irisassets.commands import querying
+
+    querying.sql(query, style)
+
+
+@app.command()
+def status() -> None:
+    """Show which tables are current, stale or missing."""
+    from irisassets.commands import datasets
+
+    datasets.status()
+
+
+@app.command()
+def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+    """Start the Dagster UI on 127.0.0.1, and rerun data sets when they change."""
+    from irisassets.commands import running
+
+    running.ui(port)
+
+
+@app.command()
+def prune() -> None:
+    """Delete retired and unfinished rows, and everything of removed images."""
+    from irisassets.commands import datasets
+
+    datasets.prune()
+
+
+@app.command()
+def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
+    """Drop a data set from the catalog. Its source folder is not touched."""
+    from irisassets.commands import datasets
+
+    datasets.remove(name, yes)
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"  # type: ignore[assignment]
+    try:
+        app(prog_name="irisassets")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        sys.exit(f"Error: {error}" + ". Free some space and run again; the work so far is kept." * full)

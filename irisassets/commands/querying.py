@@ -1,0 +1,19 @@
+"""The command `sql`."""
+
+import sys
+
+import duckdb
+
+from irisassets.catalog.reader import Catalog
+from irisassets.errors import InputError
+from irisassets.formats import FORMATS
+
+
+def sql(query: str, style: str) -> None:
+    if not query.strip(" \n;"):
+        raise InputError('The query is empty. Try "show all tables" or "from eers".')
+    try:
+        rows = Catalog().sql(query)
+    except duckdb.Error as error:
+        raise InputError(str(error)) from None
+    sys.stdout.write(FORMATS[style](rows))

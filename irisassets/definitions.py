@@ -1,0 +1,8 @@
+"""What `workspace.yaml` loads: the catalog in `$IRISASSETS_CATALOG`, or else in `./catalog`."""
+
+from irisassets.catalog.store import Store
+from irisassets.defs.build import build_defs
+
+_store = Store()
+_store.create()
+defs = build_defs(_store)

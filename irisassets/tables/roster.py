@@ -1,0 +1,49 @@
+"""Who is in each image, as arrays, and the pairs of images that are compared."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from irisassets import evaluation
+from irisassets.arrays import Ints, Mask
+from irisassets.catalog.work import Work
+
+
+@dataclass(frozen=True)
+class Roster:
+    """The images in order of their names; everything else refers to them by position."""
+
+    images: pl.DataFrame
+    pairs: evaluation.Pairs
+
+    @classmethod
+    def of(cls, work: Work) -> Roster:
+        return cls.from_images(work.scan("images"), work.grid.impostors)
+
+    @classmethod
+    def from_images(cls, images: pl.LazyFrame, impostors: Literal["first", "all"]) -> Roster:
+        rows = images.select("image_id", "subject", "eye", "split").sort("image_id").collect()
+        eyes = rows.select(pl.struct("subject", "eye").rank("dense") - 1).to_series().to_numpy()
+        return cls(rows, evaluation.fvc_pairs(eyes.astype(np.int64), impostors))
+
+    @property
+    def names(self) -> pl.Series:
+        return self.images["image_id"]
+
+    def positions(self, names: pl.Series) -> Ints:
+        return names.cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int64)
+
+    def within(self, split: str) -> Mask:
+        return ((self.images["split"] == split) | (split == "all")).to_numpy()
+
+    def subjects(self, split: str) -> tuple[Ints, int]:
+        """Each image's subject as a number from 0, or -1 outside the split; and how many subjects that has."""
+        inside = self.within(split)
+        people, numbers = np.unique(self.images["subject"].to_numpy()[inside], return_inverse=True)
+        subjects = np.full(len(inside), -1)
+        subjects[inside] = numbers
+        return subjects, len(people)

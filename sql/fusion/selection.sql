@@ -1,0 +1,33 @@
+-- What does selection by predicted error add to plain fusion, and does either beat the better input?
+--
+-- first_segmenter, partner: The two segmenters.
+-- measure: e1, e2, or the EER with lg or qsw in scenario CCC; all on the test half.
+-- better_input_pct: The better of the two segmenters alone.
+-- without_selection_pct: Ellipses fitted to both masks, as in caht&wahet.
+-- with_selection_pct: The candidate with the lowest predicted error, as in caht+wahet.
+-- beats_both: Fusion with selection is better than either input.
+WITH results AS (
+    SELECT dataset, segmenter, 'e1' AS measure, e1_pct AS pct FROM fusion.errors
+    UNION ALL
+    SELECT dataset, segmenter, 'e2', e2_pct FROM fusion.errors
+    UNION ALL
+    SELECT dataset, segmenter, 'eer_' || extractor, 100 * eer
+    FROM eers
+    WHERE condition = 'none' AND scenario = 'CCC' AND split = 'test'
+),
+selected AS (
+    SELECT dataset, measure, pct,
+        split_part(segmenter, '+', 1) AS first_segmenter, split_part(segmenter, '+', 2) AS partner
+    FROM results
+    WHERE contains(segmenter, '+')
+)
+SELECT
+    dataset, first_segmenter, partner, measure,
+    min(other.pct) FILTER (segmenter IN (first_segmenter, partner)) AS better_input_pct,
+    min(other.pct) FILTER (segmenter = first_segmenter || '&' || partner) AS without_selection_pct,
+    selected.pct AS with_selection_pct,
+    with_selection_pct < better_input_pct AS beats_both
+FROM selected
+JOIN results AS other USING (dataset, measure)
+GROUP BY dataset, first_segmenter, partner, measure, selected.pct
+ORDER BY dataset, measure, first_segmenter, partner

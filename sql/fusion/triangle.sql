@@ -1,0 +1,12 @@
+-- Which segmenter stands in each cell of the paper's triangles?
+--
+-- dataset: Name of the data set.
+-- first_segmenter: The row.
+-- partner: The column.
+-- segmenter: The row's own boundaries on the diagonal, and the quality-based fusion of the two elsewhere.
+SELECT dataset, first_segmenter, partner,
+    if(first_segmenter = partner, partner, first_segmenter || '+' || partner) AS segmenter
+FROM (SELECT DISTINCT dataset FROM images)
+CROSS JOIN unnest(['caht', 'ifpp', 'osiris', 'wahet']) AS _rows(first_segmenter)
+CROSS JOIN unnest(['caht', 'ifpp', 'osiris', 'wahet']) AS _columns(partner)
+WHERE first_segmenter <= partner

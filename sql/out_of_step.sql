@@ -1,0 +1,6 @@
+-- Which data sets have tables from different states of their inputs? That happens when only some assets
+-- are materialised. Views that join metrics to errors leave such a data set out until its next run.
+SELECT dataset
+FROM published
+GROUP BY dataset
+HAVING count(DISTINCT snapshot) > 1

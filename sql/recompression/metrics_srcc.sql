@@ -1,0 +1,31 @@
+-- How well do the metrics' means follow each other across ratios? (SRCC_A)
+--
+-- other_metric: The metric that it is compared with.
+-- srcc: Spearman's rank correlation, with average ranks for ties. Null where a series is constant.
+-- ratios: Number of ratios or sizes at which both have a value.
+WITH paired AS (
+    SELECT
+        a.dataset, a.codec, a.basis, a.precompression, a.metric, b.metric AS other_metric,
+        coalesce(a.mean_value, 'infinity') AS x, coalesce(b.mean_value, 'infinity') AS y, a.mean_bytes, a.share_reached
+    FROM recompression.metric_series AS a
+    JOIN recompression.metric_series AS b USING (dataset, condition)
+    WHERE a.codec <> 'none' AND a.metric <> b.metric AND a.averaged + a.saturated > 0 AND b.averaged + b.saturated > 0
+),
+ranked AS (
+    SELECT
+        *,
+        (rank() OVER by_x + count(*) OVER by_x) / 2 AS x_rank,
+        (rank() OVER by_y + count(*) OVER by_y) / 2 AS y_rank
+    FROM paired
+    WINDOW
+        by_x AS (PARTITION BY dataset, codec, basis, precompression, metric, other_metric ORDER BY x),
+        by_y AS (PARTITION BY dataset, codec, basis, precompression, metric, other_metric ORDER BY y)
+)
+SELECT
+    dataset, codec, basis, precompression, metric, other_metric,
+    nullif(corr(x_rank, y_rank), 'nan') AS srcc,
+    count(*) AS ratios,
+    avg(mean_bytes) AS mean_bytes,
+    avg(share_reached) AS share_reached
+FROM ranked
+GROUP BY ALL
