@@ -74,6 +74,9 @@ class Judge:
     def __init__(self, reference: Grey, metrics: Sequence[str]) -> None:
         reference = _checked(reference, "reference")
         self._shape = reference.shape
+        # Once glibc has freed a block this large, it keeps the metrics' temporary arrays on its heap. Until
+        # then it returns them to the system after every image, and a fifth of the time goes to page faults.
+        np.empty(2**24, np.uint8)
         self._readers = {name: _reader(METRICS[name], reference) for name in metrics}
 
     def __call__(self, distorted: Grey) -> dict[str, Reading]:
