@@ -6,6 +6,7 @@ import imagecodecs
 from PIL import Image
 
 from irisassets.arrays import Grey
+from irisassets.compression.blurring import BLURS, blur
 from irisassets.compression.codec import Codec
 from irisassets.compression.settings import Rising
 
@@ -13,6 +14,8 @@ QUALITIES = tuple(round(100 * level / 63) for level in range(63))  # one for eac
 
 
 def encode(image: Grey, quality: float) -> bytes:
+    if quality < 0:
+        image, quality = blur(image, quality), QUALITIES[0]
     # Pillow, because imagecodecs ignores the quality of a grey image and stores it losslessly.
     file = io.BytesIO()
     Image.fromarray(image).save(
@@ -21,7 +24,7 @@ def encode(image: Grey, quality: float) -> bytes:
         quality=int(quality),
         subsampling="4:0:0",
         codec="aom",
-        speed=8,
+        speed=7,  # within 0.3 dB of libavif's default, 6, in half the time
         advanced={"tune": "psnr"},  # as JPEG 2000 does; the default is tuned for human viewers
         max_threads=1,
     )
@@ -33,4 +36,4 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="avif", encode=encode, decode=decode, settings=Rising(QUALITIES))
+CODEC = Codec(extension="avif", encode=encode, decode=decode, settings=Rising(BLURS + QUALITIES))

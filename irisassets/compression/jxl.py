@@ -4,15 +4,19 @@ import imagecodecs
 import numpy as np
 
 from irisassets.arrays import Grey
+from irisassets.compression.blurring import BLURS, blur
 from irisassets.compression.codec import Codec
 from irisassets.compression.settings import Rising
 
-DISTANCES = tuple(np.geomspace(25, 0.1, 127).round(3).tolist())
-# From effort 5, libjxl gives up fidelity for looks, and sizes no longer fall steadily with the distance.
+# From distance 20, libjxl halves the resolution, which gives larger files of lower fidelity.
+DISTANCES = tuple(np.geomspace(19.9, 0.1, 127).round(3).tolist())
+# From effort 5, libjxl gives up fidelity for looks: 1 to 2 dB at equal size on eye images.
 EFFORT = 3
 
 
 def encode(image: Grey, distance: float) -> bytes:
+    if distance < 0:
+        image, distance = blur(image, distance), DISTANCES[0]
     return bytes(imagecodecs.jpegxl_encode(image, distance=distance, effort=EFFORT, numthreads=1))
 
 
@@ -21,4 +25,4 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="jxl", encode=encode, decode=decode, settings=Rising(DISTANCES))
+CODEC = Codec(extension="jxl", encode=encode, decode=decode, settings=Rising(BLURS + DISTANCES))
