@@ -13,7 +13,7 @@ from irisassets.errors import Failure
 
 VERTICES = 512
 ANGLES = 2 * np.pi * np.arange(VERTICES) / VERTICES  # from three o'clock, clockwise on screen
-_DIRECTIONS = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+_UNIT_CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES), np.ones(VERTICES)])
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ class Ellipse:
     @property
     def points(self) -> Points:
         """One point at each of `ANGLES`, taken as the parametric angle."""
-        cos, sin = np.cos(self.tilt), np.sin(self.tilt)
-        turn = np.array([[cos, -sin], [sin, cos]])
-        return np.asarray(_DIRECTIONS @ ((turn * (self.a, self.b)) @ turn.T) + (self.x, self.y))
+        half = (self.a - self.b) / 2
+        along, across = half * np.cos(2 * self.tilt), half * np.sin(2 * self.tilt)
+        stretch = (self.radius + along, across), (across, self.radius - along)
+        return np.asarray(_UNIT_CIRCLE @ np.array([*stretch, (self.x, self.y)]))
 
     @property
     def parameters(self) -> list[float]:

@@ -26,6 +26,7 @@ PUPIL_CHAINS = (6, 1, 3, 3)
 LIMBUS_CHAINS = (6, 6, 2, 10)
 
 _GAUSSIAN = (np.exp(-(np.arange(-7, 8) ** 2) / 18) / (3 * np.sqrt(2 * np.pi))).astype(np.float32)
+_EDGE_REACH = 10  # of the blur, the derivative and the thinning together
 
 
 def find(image: Grey, sizes: Sizes) -> Segmentation:
@@ -41,13 +42,18 @@ SEGMENTER = Segmenter(find)
 
 def _find_pupil(image: Grey) -> Candidate:
     height, width = image.shape
-    blobs: Array = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size))
+    blobs: Array = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size), 255)
     for _ in range(2):
         blobs = ~cv2.boxFilter(blobs, -1, (3, 3), normalize=False)
     across = _longest_dark_run(blobs, width // 4) // 2
     down = _longest_dark_run(cv2.transpose(blobs), height // 4) // 2
     radii = range(max(min(across, down), 1), across + down + 1)
-    edges = _chains(_edges(blobs, vertical=True, least=1), *PUPIL_CHAINS)
+    # Most of the image is white by now, and has no edges.
+    x, y, wide, high = cv2.boundingRect(~blobs)
+    left, top = max(x - _EDGE_REACH, 0), max(y - _EDGE_REACH, 0)
+    patch = blobs[top : y + high + _EDGE_REACH, left : x + wide + _EDGE_REACH]
+    edges = _chains(_edges(patch, vertical=True, least=1), *PUPIL_CHAINS)
+    edges[:, :2] += (left, top)
     if not len(edges):
         raise Failure("no pupil found")
 
@@ -87,13 +93,22 @@ def _bounds(edges: Ints) -> Box:
     return Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
 
 
-def _stretch(image: Grey, blacks: int, whites: int, cap: int = 255) -> Array:
+@kernel
+def _stretch(image: Grey, blacks: int, whites: int, cap: int) -> Grey:
     """Spread the levels linearly, so that so many pixels turn black and so many white."""
-    counts = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel()
-    black = min(int(counts.cumsum().searchsorted(blacks)), 254)
-    white = max(255 - int(counts[::-1].cumsum().searchsorted(whites)), black + 1)
-    levels = (np.arange(256) - black) * 255 // (white - black)
-    return cv2.LUT(image, np.minimum(np.maximum(levels, 0), cap).astype(np.uint8))
+    counts = np.zeros(256, np.int32)
+    for level in image.ravel():
+        counts[level] += 1
+    black = min(int(np.searchsorted(counts.cumsum(), blacks)), 254)
+    white = max(255 - int(np.searchsorted(counts[::-1].cumsum(), whites)), black + 1)
+    stretched = np.empty_like(image)
+    levels, out, gain = image.ravel(), stretched.ravel(), np.float32(255 / (white - black))
+    start = np.float32(black - 0.001)  # keeps a whole result from being rounded down
+    for pixel in range(len(levels)):
+        out[pixel] = np.int32(
+            min(max((np.float32(levels[pixel]) - start) * gain, np.float32(0)), np.float32(cap))
+        )
+    return stretched
 
 
 @kernel

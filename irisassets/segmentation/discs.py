@@ -13,6 +13,7 @@ from irisassets.errors import Failure
 from irisassets.segmentation.holes import fill_holes
 
 RADII = range(5, 11)  # one octave, in which a search is both cheap and sure
+GLINT = np.ones((5, 5), np.uint8)  # anything bright and narrower than the least radius
 LEAST_CONTRAST = 8  # grey levels between a pupil and its iris
 
 
@@ -33,6 +34,8 @@ def locate_pupil(image: Grey, least: float, most: float) -> Disc:
     factor = max(least / RADII.start, 1)
     while factor * RADII.start < most and min(image.shape) > 2 * RADII.stop * factor:
         small = cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+        # A ring of lamps would pass for a pupil's rim.
+        small = cv2.morphologyEx(small, cv2.MORPH_OPEN, GLINT)
         disc = darkest_disc(small, range(RADII.start, min(RADII.stop, int(most / factor) + 1)))
         if (contrast := _contrast(small, disc)) >= LEAST_CONTRAST:
             found.append((disc.score + contrast / 255, disc.enlarged(factor)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +16,8 @@ NO_CANDIDATE = -1000  # a circle must score more than this
 CELL = 4  # pixels along a side of a coarse cell
 PROMISING = 0.7  # of the best coarse vote
 NEAR = 13  # pixels from the expected centre
+STRIDE = 3  # between the radii of a first look; smoothing spreads a circle's votes over seven
+HOPEFUL = 0.7  # of the best score in that look
 THREAT = 1.05  # how much a score may gain from the wider search
 
 
@@ -103,16 +106,20 @@ class Search:
         A radius can only lose those circles to a higher peak farther out, so radii are searched in full
         until the next one's near score is no threat.
         """
-        hopes = self.candidates(self.radii, Box.around(*self.expected, NEAR), lead=2)
+        near, far = (Box.around(*self.expected, reach) for reach in (NEAR, self.horizon))
+        hopes = self.candidates(self.radii[::STRIDE], near, lead=2)
+        top = max(hope.score for hope in hopes)
+        hopeful = [hope.radius for hope in hopes if top <= 0 or hope.score >= HOPEFUL * top]
+        beside = {radius + step for radius in hopeful for step in range(1 - STRIDE, STRIDE) if step}
+        hopes += self.candidates([radius for radius in self.radii if radius in beside], near, lead=2)
         best = Candidate(NO_CANDIDATE, 0, 0, 0)
         for hope in sorted(hopes, key=_merit, reverse=True):
             if best.score > 0 and best.score > THREAT * hope.score:
                 break
-            radius = range(hope.radius, hope.radius + 1)
-            best = max(best, *self.candidates(radius, Box.around(*self.expected, self.horizon)), key=_merit)
+            best = max(best, *self.candidates([hope.radius], far), key=_merit)
         return best
 
-    def candidates(self, radii: range, window: Box, lead: int = 8) -> list[Candidate]:
+    def candidates(self, radii: Sequence[int], window: Box, lead: int = 8) -> list[Candidate]:
         """Each radius's best circle, as if there were no centres outside `window`.
 
         Smoothing carries votes down and to the right, fading to under a half with each row and to a third
@@ -124,7 +131,14 @@ class Search:
         votes = vote(self.edges, radii, box)
         smooth(votes)
         best = _best(
-            votes, radii.start, tuple(box), tuple(window), self.expected, self.reach, self.horizon, self.pull
+            votes,
+            np.array(radii, np.int64),
+            tuple(box),
+            tuple(window),
+            self.expected,
+            self.reach,
+            self.horizon,
+            self.pull,
         )
         return [Candidate(*row) for row in best.tolist()]
 
@@ -148,11 +162,12 @@ def _pool(edges: Ints) -> Ints:
     return pooled[:count]
 
 
-def vote(edges: Ints, radii: range, box: Box) -> Ints:
+def vote(edges: Ints, radii: Sequence[int], box: Box) -> Ints:
     """For each radius, row and column: the sum of the edge strengths on that circle."""
     votes = np.zeros((len(radii), box.height, box.width), np.int32)
     if votes.size:
-        _vote(edges, radii.start, box.left, box.top, *_arcs(max(128, 1 << radii[-1].bit_length())), votes)
+        arcs = _arcs(max(128, 1 << max(radii).bit_length()))
+        _vote(edges, np.array(radii, np.int64), box.left, box.top, *arcs, votes)
     return votes
 
 
@@ -182,7 +197,7 @@ def _arcs(count: int) -> tuple[Ints, Ints, Ints, Ints]:
 @kernel
 def _vote(
     edges: Ints,
-    smallest: int,
+    radii: Ints,
     left: int,
     top: int,
     xs: Ints,
@@ -209,8 +224,8 @@ def _vote(
                 voter[4], voter[5] = np.sqrt(x0 * x0 + y0 * y0), np.sqrt(x1 * x1 + y1 * y1)
                 voter[6], voter[7] = y * width + x, edges[edge, 2]
                 found += 1
-        for radius in range(smallest, smallest + count):
-            plane, by_x, by_y = planes[radius - smallest], before[radius, quarter], above[radius, quarter]
+        for index, radius in enumerate(radii):
+            plane, by_x, by_y = planes[index], before[radius, quarter], above[radius, quarter]
             for point in range(by_y[0]):
                 steps[point] = (
                     sign_y * width * ys[radius, quarter, point] + sign_x * xs[radius, quarter, point]
@@ -256,7 +271,7 @@ def smooth(votes: Ints) -> None:
 @kernel
 def _best(
     votes: Ints,
-    smallest: int,
+    radii: Ints,
     box: tuple[int, ...],
     window: tuple[int, ...],
     expected: tuple[int, int],
@@ -270,7 +285,7 @@ def _best(
     best = np.zeros((count, 4), np.int64)
     peaks = np.zeros(height, np.int32)
     for index in range(count):
-        plane, radius = votes[index], smallest + index
+        plane, radius = votes[index], radii[index]
         best[index, 0], best[index, 3] = NO_CANDIDATE, radius
         peak = 1
         for y in range(top, bottom):

@@ -9,7 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from irisassets.arrays import Grey, Mask, Shape
+from irisassets.arrays import Grey, Mask, Points, Shape
 from irisassets.errors import Failure
 from irisassets.segmentation.boundaries import Boundary, ring
 
@@ -69,10 +69,16 @@ class Segmentation:
             < 0
         ):
             raise Failure("the pupil lies outside the limbus")
-        if not self.mask.any():
+        if not ((self.visible is None and _open_within(inner, outer, shape)) or self.mask.any()):
             raise Failure("no iris lies between the boundaries")
         if self.confidence is not None and not 0 <= self.confidence <= 1:
             raise Failure("the confidence is not between 0 and 1")
+
+
+def _open_within(inner: Points, outer: Points, shape: Shape) -> bool:
+    """Whether the ring is plainly there on its right side, which spares drawing it."""
+    x, y = outer[outer[:, 0].argmax()]
+    return bool(max(inner[:, 0].max() + 2, 0) < x < shape[1] - 1 and 0 < y < shape[0] - 1)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ def estimate_sizes(images: Iterable[Grey]) -> Sizes:
     least, most = BELOW * small_iris, ABOVE * large_iris
     # Pupils widen and narrow far beyond what a sample shows.
     pupils = min(BELOW * small_pupil, 0.3 * least), max(ABOVE * large_pupil, 0.57 * most)
-    return Sizes((max(round(pupils[0]), 1), max(round(pupils[1]), 2)), (max(round(least), 2), max(round(most), 3)))
+    return Sizes(
+        (max(round(pupils[0]), 1), max(round(pupils[1]), 2)), (max(round(least), 2), max(round(most), 3))
+    )
 
 
 def _measure(image: Grey) -> _Eye:

@@ -100,9 +100,6 @@ def _with_second_boundary(
     return max(reversed(candidates), key=lambda candidate: candidate[0])[1]
 
 
-NORM = False
-
-
 @dataclass(frozen=True, eq=False)
 class _Search:
     positions: range
@@ -111,9 +108,7 @@ class _Search:
     scores: Floats
 
     def weight(self, positions: Floats) -> Floats:
-        return np.exp(-0.5 * ((positions - self.mean) / self.deviation) ** 2) / (
-            self.deviation if NORM else 1
-        )
+        return np.exp(-0.5 * ((positions - self.mean) / self.deviation) ** 2)
 
     @property
     def start(self) -> int:
