@@ -10,8 +10,9 @@ from numba.extending import intrinsic
 
 from irisassets.arrays import Array
 
-WINDOW = 32  # bytes: one vector register
-WINDOWS_AT_ONCE = 255  # as many ones as a byte can count
+PLANE_BITS = 1024
+WINDOW = 32  # counters, two to a byte
+STARTS_AT_ONCE = 30  # every second one is added, and half a byte can count 15 ones
 
 
 def _popcount(_: Any, word: Any) -> Any:
@@ -23,24 +24,73 @@ def _popcount(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-def _sum_windows(_: Any, values: Any, starts: Any, out: Any) -> Any:
-    """`out[:] = sum(values[start : start + WINDOW] for start in starts)`, in bytes, unchecked."""
+def _differing(_: Any, a: Any, i: Any, b: Any, j: Any) -> Any:
+    """The number of bits that differ between plane i of `a` and plane j of `b`, unchecked."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        octets, counts = _vector(8, 32), _vector(64, 32)
+        vectors = PLANE_BITS // 256
+
+        def load(side: int, offset: int) -> Any:
+            code = context.make_array(signature.args[side])(context, builder, arguments[side])
+            index = builder.add(builder.mul(arguments[side + 1], _index(vectors)), _index(offset))
+            return builder.load(
+                builder.gep(builder.bitcast(code.data, octets.as_pointer()), [index]), align=1
+            )
+
+        def call(name: str, result: Any, argument: Any) -> Any:
+            kind = ir.FunctionType(result, [argument.type])
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [argument])
+
+        total = octets(None)
+        for offset in range(vectors):
+            changed = builder.xor(load(0, offset), load(2, offset))
+            total = builder.add(total, call("llvm.ctpop.v32i8", octets, changed))
+        return call("llvm.vector.reduce.add.v32i64", counts.element, builder.zext(total, counts))
+
+    return types.int64(a, types.intp, b, types.intp), generate
+
+
+def _alternating_sum(_: Any, values: Any, starts: Any, out: Any) -> Any:
+    """`out[:] = window(starts[0]) - window(starts[1]) + window(starts[2]) - ...`, unchecked.
+
+    A window is the low halves of 16 bytes of `values`, then their high halves, and each half is 0 or 1.
+    The number of starts is a multiple of STARTS_AT_ONCE.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         values, starts, out = (
             context.make_array(kind)(context, builder, argument)
             for kind, argument in zip(signature.args, arguments, strict=True)
         )
-        vector = ir.VectorType(ir.IntType(8), WINDOW)
-        total = cgutils.alloca_once_value(builder, vector(None))
-        with cgutils.for_range(builder, starts.nitems) as loop:
-            start = builder.zext(builder.load(builder.gep(starts.data, [loop.index])), cgutils.intp_t)
-            window = builder.bitcast(builder.gep(values.data, [start]), vector.as_pointer())
-            builder.store(builder.add(builder.load(total), builder.load(window, align=1)), total)
-        builder.store(builder.load(total), builder.bitcast(out.data, vector.as_pointer()), align=1)
+        packed, wide = _vector(8, WINDOW // 2), _vector(16, WINDOW)
 
-    return types.void(types.uint8[::1], types.uint16[::1], types.uint8[::1]), generate
+        def every_second(first: Any, offset: int) -> Any:
+            both = packed(None)
+            for k in range(offset, STARTS_AT_ONCE, 2):
+                start = builder.load(builder.gep(starts.data, [builder.add(first, _index(k))]))
+                window = builder.gep(values.data, [builder.zext(start, first.type)])
+                both = builder.add(both, builder.load(builder.bitcast(window, packed.as_pointer()), align=1))
+            low, high = builder.and_(both, packed(15)), builder.lshr(both, packed(4))
+            return builder.shuffle_vector(low, high, _vector(32, WINDOW)(list(range(WINDOW))))
+
+        total = cgutils.alloca_once_value(builder, wide(None))
+        with cgutils.for_range_slice(builder, _index(0), starts.nitems, _index(STARTS_AT_ONCE)) as (first, _):
+            net = builder.sub(every_second(first, 0), every_second(first, 1))
+            builder.store(builder.add(builder.load(total), builder.sext(net, wide)), total)
+        builder.store(builder.load(total), builder.bitcast(out.data, wide.as_pointer()), align=1)
+
+    return types.void(types.uint8[::1], types.uint16[::1], types.int16[::1]), generate
+
+
+def _vector(bits: int, count: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), count)
+
+
+def _index(value: int) -> Any:
+    return cgutils.intp_t(value)
 
 
 popcount: Callable[[Any], int] = intrinsic(_popcount)
-sum_windows: Callable[[Array, Array, Array], None] = intrinsic(_sum_windows)
+differing: Callable[[Array, int, Array, int], int] = intrinsic(_differing)
+alternating_sum: Callable[[Array, Array, Array], None] = intrinsic(_alternating_sum)

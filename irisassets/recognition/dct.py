@@ -5,7 +5,7 @@ import numpy as np
 from irisassets.arrays import Array, Floats, Grey, Ints
 from irisassets.errors import Failure
 from irisassets.kernels import kernel
-from irisassets.recognition.bits import popcount
+from irisassets.recognition.bits import PLANE_BITS, differing
 from irisassets.recognition.extractor import FEATURELESS, BulkDistance, Extractor
 from irisassets.recognition.rubber_sheet import COLUMNS
 
@@ -14,9 +14,7 @@ STRIP_TOP, STRIP_LEFT, STRIP_HEIGHT, STRIP_WIDTH = 3, -12, 52, 564
 SHEAR = 2  # columns a row
 PATCH_HEIGHT, PATCH_WIDTH = 8, 12  # neighbours overlap by half
 PATCH_ROWS, FIRST_PATCH, PATCHES = 12, 3, 87
-COEFFICIENTS = 3
-PLANE_BITS = 1024  # 12 x 85, and four zeros
-_PLANE_WORDS = PLANE_BITS // 64
+COEFFICIENTS = 3  # each fills a plane of PLANE_BITS: 12 x 85, and four zeros
 
 _Y, _X = np.arange(PATCH_HEIGHT), np.arange(PATCH_WIDTH)
 _ACROSS = 0.5 - 0.5 * np.cos(2 * np.pi * (_X + 2) / 15)  # both are Hann windows with their ends trimmed
@@ -69,13 +67,7 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
             for j in range(len(SLIPS)):
                 product = 1
                 for k in range(COEFFICIENTS):
-                    differing = 0
-                    for word in range(_PLANE_WORDS):
-                        differing += popcount(
-                            a[(i * COEFFICIENTS + k) * _PLANE_WORDS + word]
-                            ^ b[(j * COEFFICIENTS + k) * _PLANE_WORDS + word]
-                        )
-                    product *= differing
+                    product *= differing(a, i * COEFFICIENTS + k, b, j * COEFFICIENTS + k)
                 best = min(best, product)
         scores[pair] = best ** (1 / COEFFICIENTS) / PLANE_BITS
     return scores

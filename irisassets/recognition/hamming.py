@@ -2,16 +2,18 @@
 
 Iris codes consist of long runs. Turning the enrolled code by one more column therefore changes the count of
 differing bits only at the probe's edges: by twice the enrolled ones under its rising edges, less twice those
-under its falling edges. With the enrolled code spread to a byte a bit, one vector addition an edge gives that
-change for all 32 steps. The result is exactly that of counting 33 times.
+under its falling edges. With the enrolled code spread to half a byte a bit, one vector addition an edge gives
+that change for all 32 steps. The result is exactly that of counting 33 times.
 """
+
+from typing import Any
 
 import numpy as np
 
 from irisassets.arrays import Array, Floats, Ints
 from irisassets.kernels import kernel
 from irisassets.recognition.bands import BANDS
-from irisassets.recognition.bits import WINDOW, WINDOWS_AT_ONCE, popcount, sum_windows
+from irisassets.recognition.bits import STARTS_AT_ONCE, WINDOW, alternating_sum, popcount
 from irisassets.recognition.extractor import BulkDistance
 from irisassets.recognition.rubber_sheet import COLUMNS
 
@@ -20,8 +22,9 @@ CODE_ROWS = 2 * BANDS
 CODE_BITS = CODE_ROWS * COLUMNS
 
 _ROW_WORDS, _ROW_BYTES = COLUMNS // 64, COLUMNS // 8
-_SPREAD_ROW = COLUMNS + 2 * MAX_SHIFT  # a row, continued round the circle at both ends
-_SPREAD_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)).view(np.uint64)
+_SPREAD_ROW = COLUMNS + MAX_SHIFT  # byte i holds column i - 16 in its low half and column i in its high half
+_LOW_HALVES = np.unpackbits(np.arange(256, dtype=np.uint8)).view(np.uint64)
+_HIGH_HALVES = _LOW_HALVES * 16
 
 
 def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
@@ -31,33 +34,44 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
 
 @kernel
 def _edges(codes: Array) -> tuple[Array, Ints]:
-    """Where bits rise (row 0) and fall (row 1), as places in a spread code.
+    """Where bits rise (even entries) and fall (odd entries), as places in a spread code.
 
-    Code i owns `starts[i] : starts[i + 1]` of both rows, since a circle falls as often as it rises.
+    Code i owns `starts[i] : starts[i + 1]`. That is padded with zeros, which cancel each other.
     """
-    one = np.uint64(1)
-    changes = np.empty(codes.shape, np.uint64)
     starts = np.zeros(len(codes) + 1, np.int64)
     for code in range(len(codes)):
         count = 0
-        for word in range(CODE_ROWS * _ROW_WORDS):
-            here, before = codes[code, word], codes[code, word - word % _ROW_WORDS + (word - 1) % _ROW_WORDS]
-            changes[code, word] = here ^ (here >> one | before << np.uint64(63))
-            count += popcount(changes[code, word] & here)
-        starts[code + 1] = starts[code] + count
+        for row in range(CODE_ROWS):
+            for word in range(_ROW_WORDS):
+                count += popcount(_changes(codes, code, row, word))
+        starts[code + 1] = starts[code] + -(-count // STARTS_AT_ONCE) * STARTS_AT_ONCE
 
-    edges = np.empty((2, starts[-1]), np.uint16)
+    one = np.uint64(1)
+    edges = np.zeros(starts[-1], np.uint16)
     for code in range(len(codes)):
-        for falling in range(2):
-            count = starts[code]
-            for word in range(CODE_ROWS * _ROW_WORDS):
-                last_column = word // _ROW_WORDS * _SPREAD_ROW + word % _ROW_WORDS * 64 + 63
-                found = changes[code, word] & (~codes[code, word] if falling else codes[code, word])
+        count = starts[code]
+        for row in range(CODE_ROWS):
+            # Rises and falls take turns round the circle. They are met backwards, from the last column.
+            fall_first = np.int64(~codes[code, (row + 1) * _ROW_WORDS - 1] & one)
+            for word in range(_ROW_WORDS - 1, -1, -1):
+                found = _changes(codes, code, row, word)
                 while found:
-                    edges[falling, count] = last_column - popcount(~found & (found - one))
+                    edges[count ^ fall_first] = (
+                        row * _SPREAD_ROW + word * 64 + 63 - popcount(~found & (found - one))
+                    )
                     found &= found - one
                     count += 1
     return edges, starts
+
+
+@kernel
+def _changes(codes: Array, code: int, row: int, word: int) -> Any:
+    """The columns of a word that differ from the column before."""
+    here, before = (
+        codes[code, row * _ROW_WORDS + word],
+        codes[code, row * _ROW_WORDS + (word - 1) % _ROW_WORDS],
+    )
+    return here ^ (here >> np.uint64(1) | before << np.uint64(63))
 
 
 @kernel
@@ -68,31 +82,24 @@ def _fewest_differing(
     enrolled_bytes = enrolled.view(np.uint8)
     spread = np.empty(CODE_ROWS * _SPREAD_ROW, np.uint8)
     spread_words = spread.view(np.uint64)
-    rising, falling = edges[0], edges[1]
-    gained, lost, steps = np.empty(WINDOW, np.uint8), np.empty(WINDOW, np.uint8), np.empty(WINDOW, np.int32)
+    steps = np.empty(WINDOW, np.int16)
     for pair in range(len(first)):
         a, b = first[pair], second[pair]
         if pair == 0 or a != first[pair - 1]:
             for row in range(CODE_ROWS):
                 for byte in range(_SPREAD_ROW // 8):
-                    eight = enrolled_bytes[a, row * _ROW_BYTES + (byte - MAX_SHIFT // 8) % _ROW_BYTES]
-                    spread_words[row * (_SPREAD_ROW // 8) + byte] = _SPREAD_BYTE[eight]
+                    low = enrolled_bytes[a, row * _ROW_BYTES + (byte - MAX_SHIFT // 8) % _ROW_BYTES]
+                    high = enrolled_bytes[a, row * _ROW_BYTES + byte % _ROW_BYTES]
+                    spread_words[row * (_SPREAD_ROW // 8) + byte] = _LOW_HALVES[low] | _HIGH_HALVES[high]
 
-        steps[:] = 0
-        for start in range(starts[b], starts[b + 1], WINDOWS_AT_ONCE):
-            stop = min(start + WINDOWS_AT_ONCE, starts[b + 1])
-            sum_windows(spread, rising[start:stop], gained)
-            sum_windows(spread, falling[start:stop], lost)
-            for step in range(WINDOW):
-                steps[step] += 2 * (np.int32(gained[step]) - np.int32(lost[step]))
-
+        alternating_sum(spread, edges[starts[b] : starts[b + 1]], steps)
         unturned = 0
         for word in range(CODE_ROWS * _ROW_WORDS):
             unturned += popcount(enrolled[a, word] ^ probes[b, word])
         best = forwards = backwards = unturned
         for shift in range(MAX_SHIFT):
-            forwards += steps[MAX_SHIFT + shift]
-            backwards -= steps[MAX_SHIFT - 1 - shift]
+            forwards += 2 * steps[MAX_SHIFT + shift]
+            backwards -= 2 * steps[MAX_SHIFT - 1 - shift]
             best = min(best, forwards, backwards)
         fewest[pair] = best
     return fewest
