@@ -2,7 +2,7 @@
 
 After decoding, each coefficient lies near a multiple of its frequency's step. Like Fan and de Queiroz (2003),
 we take the step of greatest likelihood for each frequency. Steps need not be whole numbers, because some
-cameras fold the scale factors of a fast DCT into them.
+cameras, IITD's among them, fold the scale factors of a fast DCT into their steps and truncate the products.
 """
 
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from irisassets.arrays import Floats, Grey
 
 BLOCK = 8
 MOST_BLOCKS = 4096  # more add time and no certainty
+MOST_PIXELS = 2**21  # a larger image is sampled, which bounds time and memory
 BINS_PER_UNIT = 4
 BINS = 264 * BINS_PER_UNIT  # holds the first tooth of the largest step, 255
 STEPS = np.union1d(np.arange(1, 256), np.geomspace(2.5, 128, 300))
@@ -46,25 +47,31 @@ def find_comb(image: Grey) -> Comb:
 
 def block_origin(image: Grey) -> tuple[int, int]:
     """The row and column, below 8, at which edges repeat most: where blocks start in a cropped JPEG."""
-    pixels = image.astype(np.int16)
 
-    def start(rows: Floats) -> int:
-        # At a block's border, the jump differs from the slopes on both sides.
-        kinks = np.minimum(np.abs(np.diff(rows, n=3, axis=0)), 8).mean(axis=1)
+    def start(rows: Grey) -> int:
+        sample = rows[:, :: rows.size // MOST_PIXELS + 1].astype(np.int16)
+        # At a block's border, the jump differs from the slopes on both sides. The logarithm tames real edges.
+        kinks = np.log1p(np.abs(np.diff(sample, n=3, axis=0))).mean(axis=1)
         whole = len(kinks) // BLOCK * BLOCK
         return (int(kinks[:whole].reshape(-1, BLOCK).sum(axis=0).argmax()) + 2) % BLOCK
 
-    return start(pixels), start(pixels.T)
+    return start(image), start(image.T)
 
 
 def _blocks(image: Grey) -> Grey:
-    """(n, 64) pixels. Clipping blurs the comb and a repeated block would count twice, so both are left out."""
+    """(n, 64) pixels of blocks from all over the image.
+
+    Left out are clipped blocks, which blur the comb; repeated ones, which would count twice; and those of two
+    grey levels, whose coefficients take few values in any drawing.
+    """
     rows, columns = image.shape[0] // BLOCK, image.shape[1] // BLOCK
-    grid = image[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK)
-    blocks = grid.swapaxes(1, 2).reshape(-1, BLOCK**2)
-    blocks = blocks[(blocks.min(axis=1) > 0) & (blocks.max(axis=1) < 255)]
-    blocks = blocks[:: len(blocks) // MOST_BLOCKS + 1]
-    patterns = blocks - blocks.min(axis=1, keepdims=True)
+    grid = image[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK).swapaxes(1, 2)
+    chosen = np.arange(0, rows * columns, image.size // MOST_PIXELS + 1)
+    blocks = grid[np.divmod(chosen, columns)].reshape(-1, BLOCK**2)
+    darkest, brightest = blocks.min(axis=1, keepdims=True), blocks.max(axis=1, keepdims=True)
+    shaded = ((blocks > darkest) & (blocks < brightest)).any(axis=1, keepdims=True)
+    patterns = (blocks - darkest)[(shaded & (darkest > 0) & (brightest < 255)).ravel()]
+    patterns = np.ascontiguousarray(patterns[:: len(patterns) // MOST_BLOCKS + 1])
     return np.unique(patterns.view(f"V{BLOCK**2}")).view(np.uint8).reshape(-1, BLOCK**2)
 
 

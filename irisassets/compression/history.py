@@ -25,7 +25,7 @@ STANDARD_STEPS = np.array(
         [72, 92, 95, 98, 112, 100, 103, 99],
     ]
 ).ravel()
-CONVINCING = 40.0  # strength from which the pixels count as evidence
+CONVINCING = 100.0  # strength from which the pixels count as evidence
 PIXEL_ACCURACY = 2  # in quality; a comb further below the header's quality is an earlier compression
 
 
@@ -54,10 +54,11 @@ def jpeg_history(image: Grey, data: bytes = b"") -> History:
 
 def _strongest_comb(image: Grey) -> Comb:
     comb = find_comb(image)
-    if _strength(comb) >= CONVINCING or min(image.shape) < 2 * BLOCK:
+    if min(image.shape) < 2 * BLOCK:
         return comb
+    # Blocks that are aligned on one axis only show a faint, false comb, so look even if there is one.
     top, left = block_origin(image)
-    return max(comb, find_comb(image[top:, left:]), key=_strength)
+    return max(comb, find_comb(image[top:, left:]), key=_strength) if top or left else comb
 
 
 def _strength(comb: Comb) -> float:

@@ -1,0 +1,99 @@
+"""The contract that every registered codec meets."""
+
+import io
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+from irisassets.compression import CODECS, compress, decode
+from irisassets.errors import Failure, InputError
+
+TARGETS = [1500, 3000, 6000, 12_000]
+every_codec = pytest.mark.parametrize("codec", list(CODECS))
+
+
+def singles(image, codec, targets):
+    return compress(image, codec, [(target, None) for target in targets])
+
+
+@every_codec
+def test_files_meet_their_targets_and_larger_ones_are_truer(eye, codec):
+    files = singles(eye, codec, TARGETS)
+    assert all(file.reached for file in files)
+    assert [len(file.data) for file in files] == pytest.approx(TARGETS, rel=0.08)
+    psnrs = [cv2.PSNR(eye, decode(codec, file.data)) for file in files]
+    flat = cv2.PSNR(eye, np.full_like(eye, eye.mean()))
+    assert psnrs[0] > flat + 10
+    assert np.diff(psnrs).min() > 0.5
+
+
+@pytest.mark.parametrize("codec", [name for name in CODECS if name != "j2k"])  # whose setting is a size
+def test_size_follows_the_setting(eye, codec):
+    settings = CODECS[codec].settings.values
+    sizes = np.array([len(CODECS[codec].encode(eye, value)) for value in settings[:: len(settings) // 24]])
+    assert (sizes > 0.97 * np.maximum.accumulate(sizes)).all()
+    assert sizes[-1] > 8 * sizes[0]
+
+
+@pytest.mark.parametrize("codec", [name for name in CODECS if name != "jpg"])
+def test_all_but_jpeg_bring_a_photograph_to_ratio_75(codec):
+    photograph = data.camera()[80:320, 96:416]
+    (file,) = singles(photograph, codec, [1024])
+    assert file.reached
+    assert len(file.data) == pytest.approx(1024, rel=0.08)
+    assert np.corrcoef(photograph.ravel(), decode(codec, file.data).ravel())[0, 1] > 0.9
+
+
+@every_codec
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (2, 3), (7, 9), (33, 17), (65, 127)])
+def test_odd_and_tiny_images_come_back_whole(codec, shape):
+    ramp = np.linspace(40, 215, np.prod(shape)).reshape(shape).astype(np.uint8)
+    (file,) = singles(ramp, codec, [10**6])
+    decoded = decode(codec, file.data)
+    assert (decoded.shape, decoded.dtype) == (shape, np.uint8)
+    assert cv2.absdiff(decoded, ramp).max() <= 4
+    assert not file.reached
+
+
+@every_codec
+def test_black_and_white_do_not_wrap_around(codec):
+    squares = np.kron([[0, 255], [255, 0]], np.ones((29, 35))).astype(np.uint8)
+    (file,) = singles(squares, codec, [600])
+    assert ((decode(codec, file.data) > 127) == (squares > 127)).mean() > 0.99
+
+
+@every_codec
+def test_the_same_pixels_give_the_same_file_in_any_memory_layout(eye, codec):
+    patch = eye[60:140, 100:200]
+    assert singles(patch, codec, [900]) == singles(np.asfortranarray(patch), codec, [900])
+
+
+@every_codec
+def test_a_target_below_the_smallest_file_is_not_reached(eye, codec):
+    (file,) = singles(eye[:64, :64], codec, [1])
+    assert not file.reached
+    assert len(file.data) < 500
+    assert decode(codec, file.data).shape == (64, 64)
+
+
+@pytest.mark.parametrize(
+    ("codec", "name"), [("jpg", "JPEG"), ("j2k", "JPEG2000"), ("avif", "AVIF"), ("webp", "WEBP")]
+)
+def test_another_reader_sees_the_format_and_the_same_picture(eye, codec, name):
+    (file,) = singles(eye[:96, :128], codec, [900])
+    opened = Image.open(io.BytesIO(file.data))
+    assert opened.format == name
+    assert cv2.absdiff(np.array(opened.convert("L")), decode(codec, file.data)).max() <= 1
+
+
+def test_an_image_too_wide_for_a_format_is_a_failure():
+    with pytest.raises(Failure, match="webp cannot encode 20000 x 1"):
+        singles(np.zeros((1, 20_000), np.uint8), "webp", [1000])
+
+
+def test_an_unknown_codec_is_answered_with_the_known_ones(eye):
+    with pytest.raises(InputError, match="jpg, j2k, jxr"):
+        singles(eye, "gif", [1000])

@@ -1,0 +1,115 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from irisassets.compression import CODECS, ByteBudget, Codec, Rising, Unordered, bmp24_bytes, compress
+from irisassets.errors import InputError
+
+PAPER_CODECS = ["jpg", "j2k", "jxr"]
+
+
+@pytest.fixture
+def patch(eye):
+    return eye[56:184, 96:224].copy()
+
+
+@pytest.fixture
+def toy(monkeypatch):
+    """Sizes and `reached` for a codec whose size is a given function of the setting and of precompression."""
+    noise = np.random.default_rng(0).integers(0, 256, (8, 8), np.uint8)
+
+    def run(settings, size, requests):
+        def encode(image, setting):
+            return bytes(size(setting, not np.array_equal(image, noise)))
+
+        codec = Codec(extension="toy", encode=encode, decode=lambda _: noise, settings=settings)
+        monkeypatch.setitem(CODECS.built_in, "toy", codec)
+        return [(len(file.data), file.reached) for file in compress(noise, "toy", requests)]
+
+    return run
+
+
+@pytest.mark.parametrize("codec", ["jpg", "jxr"])
+def test_the_search_finds_what_trying_every_setting_finds(patch, codec):
+    def sizes(image):
+        return np.array([len(CODECS[codec].encode(image, value)) for value in CODECS[codec].settings.values])
+
+    jpeg = io.BytesIO()
+    Image.fromarray(patch).save(jpeg, "JPEG", quality=75)
+    once, twice = sizes(patch), sizes(np.array(Image.open(jpeg)))
+    for target in (500, 900, 1700, 3100):
+        single, again = compress(patch, codec, [(target, None), (target, 75)])
+        assert abs(len(single.data) - target) == np.abs(once - target).min()
+        assert len(again.data) == twice[twice <= len(single.data)].max()
+
+
+@pytest.mark.parametrize("codec", list(CODECS))
+def test_a_recompressed_file_is_just_under_the_single_one(patch, codec):
+    for target in (800, 1600):
+        single, *again = compress(patch, codec, [(target, quality) for quality in (None, 70, 100)])
+        assert all(file.reached for file in again)
+        assert all(0.85 * len(single.data) < len(file.data) <= len(single.data) for file in again)
+        assert again[0].data != single.data
+
+
+@pytest.mark.parametrize("codec", PAPER_CODECS)
+def test_no_request_affects_another(patch, codec):
+    requests = [(target, quality) for target in (1500, 610, 600, 5) for quality in (80, None)]
+    assert compress(patch, codec, requests) == [compress(patch, codec, [one])[0] for one in requests]
+
+
+@pytest.mark.parametrize("settings", [Rising(range(1, 6)), Unordered([3, 1, 5, 2, 4])])
+def test_the_nearest_file_wins_and_only_targets_within_the_range_are_reached(toy, settings):
+    targets = [99, 100, 250, 251, 500, 501]
+    assert toy(settings, lambda setting, _: 100 * setting, [(target, None) for target in targets]) == [
+        (100, False),
+        (100, True),
+        (200, True),
+        (300, True),
+        (500, True),
+        (500, False),
+    ]
+
+
+@pytest.mark.parametrize("settings", [Rising(range(1, 6)), Unordered([3, 1, 5, 2, 4])])
+def test_recompression_that_cannot_meet_equation_7_is_not_reached(toy, settings):
+    found = toy(settings, lambda setting, again: 100 * setting + again, [(100, 75), (400, 75)])
+    assert found == [(101, False), (301, True)]
+
+
+def test_a_budget_is_lowered_when_the_encoder_overshoots_it(toy):
+    def size(budget, again):
+        return min(budget + 5 * again, 9000)
+
+    (single, _), (again, reached) = toy(ByteBudget(), size, [(1000, None), (1000, 75)])
+    assert reached
+    assert 990 < again <= single == 1000
+
+
+def test_a_budget_is_raised_when_the_next_file_is_nearer(toy):
+    found = toy(ByteBudget(), lambda budget, _: min(budget // 100 * 100, 9000), [(1040, None), (1060, None)])
+    assert found == [(1000, True), (1100, True)]
+
+
+@pytest.mark.parametrize("shape", [(240, 320), (5, 7), (3, 1)])
+def test_bmp24_is_the_size_of_such_a_file(shape):
+    file = io.BytesIO()
+    Image.new("RGB", shape[::-1]).save(file, "BMP")
+    assert bmp24_bytes(shape) == file.tell()
+
+
+@pytest.mark.parametrize(
+    ("image", "request_", "message"),
+    [
+        (np.zeros((8, 8, 3), np.uint8), (100, None), "2-D uint8"),
+        (np.zeros((8, 8)), (100, None), "float64"),
+        (np.zeros((0, 8), np.uint8), (100, None), r"\(0, 8\)"),
+        (np.zeros((8, 8), np.uint8), (0, None), "0 bytes"),
+        (np.zeros((8, 8), np.uint8), (100, 101), "no JPEG quality"),
+    ],
+)
+def test_bad_input_is_named(image, request_, message):
+    with pytest.raises(InputError, match=message):
+        compress(image, "jpg", [request_])
