@@ -19,8 +19,8 @@ from irisassets.segmentation.boundaries import Boundary, Contour, Ellipse
 from irisassets.segmentation.discs import locate_pupil
 from irisassets.segmentation.segmenter import Segmentation, Sizes
 
-IRIS = 210  # the diameter to which others are scaled
-CLOSE_ENOUGH = (180, 240)  # diameters that are left as they are
+IRIS = 216  # the geometric mean of such images' range of diameters, to which other ranges are scaled
+CLOSE_ENOUGH = (180, 240)  # means that are left as they are
 LEAST_FRAME, MOST_FRAME = (240, 320), (280, 320)
 SLACK = 1.15  # a frame may be this much larger before it is cropped
 GRID = 16  # crops start at multiples of this, so that a slightly changed image is cropped alike
@@ -53,20 +53,24 @@ class View:
                 min(max(step * round((centre - length / 2) / step), 0), side - length)
                 for centre, length, side in zip((pupil.y, pupil.x), wanted, image.shape, strict=True)
             )
-        scaled = Sizes(*((round(a * scale), round(b * scale)) for a, b in (sizes.pupil, sizes.iris)))
-        return cls(image, (slice(top, top + wanted[0]), slice(left, left + wanted[1])), scale, scaled)
+        return cls(
+            image, (slice(top, top + wanted[0]), slice(left, left + wanted[1])), scale, sizes.scaled(scale)
+        )
 
     def back(self, found: Segmentation) -> Segmentation:
         """What was found in the view, in the original's coordinates."""
         if self.image is self.original:
             return found
-        return replace(
+        placed = replace(
             found,
             pupil=found.pupil and self._boundary_back(found.pupil),
             limbus=found.limbus and self._boundary_back(found.limbus),
             shape=self._shape,
             visible=None if found.visible is None else self._back(found.visible * np.uint8(255)) > 127,
         )
+        if not (placed.failure or placed.mask.any()):
+            raise Failure("the iris lies outside the image")  # in the padding
+        return placed
 
     def retouch(self, retouch: Callable[[Grey], Grey]) -> Grey:
         """The original, except for the pixels that `retouch` changes in the view."""

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from irisassets.arrays import Grey, Mask, Points, Shape
-from irisassets.errors import Failure
+from irisassets.errors import Failure, InputError
 from irisassets.segmentation.boundaries import Boundary, ring
 
-FARTHEST = 4  # no boundary lies more image sides than this from the image
+FARTHEST = 4  # no coordinate of a boundary is larger than this many image sides
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,18 @@ class Sizes:
 
     pupil: tuple[int, int]
     iris: tuple[int, int]
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in (("pupil", self.pupil), ("iris", self.iris)):
+            if not 0 < least <= most:
+                raise InputError(
+                    f"The {name} diameters {least} to {most} are no range. "
+                    "Give the smallest and then the largest, in pixels and above 0."
+                )
+
+    def scaled(self, factor: float) -> Sizes:
+        a, b, c, d = (max(round(size * factor), 1) for size in (*self.pupil, *self.iris))
+        return Sizes((a, b), (c, d))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +76,8 @@ class Segmentation:
             raise Failure("a boundary lies far outside the image")
         if not 0 < self.pupil.radius < self.limbus.radius:
             raise Failure("the pupil is no smaller than the limbus, or has no size")
-        if (
-            cv2.pointPolygonTest(outer.astype(np.float32), (float(self.pupil.x), float(self.pupil.y)), False)
-            < 0
-        ):
+        centre = float(self.pupil.x), float(self.pupil.y)
+        if cv2.pointPolygonTest(outer.astype(np.float32), centre, measureDist=False) < 0:
             raise Failure("the pupil lies outside the limbus")
         if not ((self.visible is None and _open_within(inner, outer, shape)) or self.mask.any()):
             raise Failure("no iris lies between the boundaries")
