@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Name of the data set.")]
+Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME...]", help="Default: all data sets.")]
+Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of eye images.")]
 Format = Annotated[
     Literal["table", "csv", "json", "latex"], typer.Option("--format", help="How to print the rows.")
 ]
@@ -45,7 +47,7 @@ def demo(workers: Workers = None) -> None:
 @app.command()
 def add(
     name: Name,
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of eye images.")],
+    folder: Folder,
     ground_truth: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="True masks or point files.")
     ] = None,
@@ -65,9 +67,7 @@ def add(
 
 @app.command()
 def run(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME...]", help="Default: all data sets.")
-    ] = None,
+    names: Names = None,
     workers: Workers = None,
     dask: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to compute on.")
@@ -118,6 +118,82 @@ def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do
     from irisassets.commands import datasets
 
     datasets.remove(name, yes)
+
+
+@app.command()
+def report(
+    names: Names = None,
+    with_images: Annotated[
+        bool, typer.Option("--with-images", help="Show eyes too: biometric data.")
+    ] = False,
+) -> None:
+    """Write a data set's findings, tables and figures as one HTML file."""
+    from irisassets.commands import reporting
+
+    reporting.report(names or [], with_images)
+
+
+@app.command()
+def advise(
+    name: Name,
+    far: Annotated[
+        float, typer.Option(help="False accept rate that fixes the threshold, as a fraction.")
+    ] = 0.001,
+    tolerance: Annotated[
+        float, typer.Option(help="Accepted rise in false rejections, in percentage points.")
+    ] = 1.0,
+    segmenter: Annotated[str | None, typer.Option(metavar="S", help="Default: the most accurate.")] = None,
+    extractor: Annotated[str | None, typer.Option(metavar="X", help="Default: the most accurate.")] = None,
+) -> None:
+    """Say how small the images may be with each codec."""
+    from irisassets.commands import answers
+
+    answers.advise(name, far, tolerance, segmenter, extractor)
+
+
+@app.command()
+def audit(folder: Folder, style: Format = "table") -> None:
+    """Tell for each image whether it has been a JPEG. Needs no catalog and no labels."""
+    from irisassets.commands import answers
+
+    answers.audit(folder, style)
+
+
+@app.command()
+def export(
+    name: Name,
+    output: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: exports/NAME in the catalog.")
+    ] = None,
+    variants: Annotated[
+        bool,
+        typer.Option("--variants", help="Write the compressed files and pairs for another matcher instead."),
+    ] = False,
+) -> None:
+    """Write tables, figures, masks and score files."""
+    from irisassets.commands import exporting
+
+    exporting.export(name, output, variants)
+
+
+@app.command()
+def import_scores(
+    name: Name,
+    scores: Annotated[
+        Path, typer.Argument(metavar="CSV", help="The exported pairs.csv with its scores filled in.")
+    ],
+    distance: Annotated[bool, typer.Option("--distance", help="A low score means the same eye.")] = False,
+    similarity: Annotated[
+        bool, typer.Option("--similarity", help="A high score means the same eye.")
+    ] = False,
+    matcher: Annotated[
+        str, typer.Option(metavar="NAME", help="What the tables call the matcher.")
+    ] = "vendor",
+) -> None:
+    """Take in another matcher's scores, and evaluate them like those of a built-in one."""
+    from irisassets.commands import importing
+
+    importing.import_scores(name, scores, matcher, distance, similarity)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import polars as pl
 
 from irisassets.catalog.parts import FORMAT_VERSION, write_whole
 from irisassets.catalog.recipes import digest
@@ -41,6 +42,12 @@ def connect(store: Store) -> Iterator[Connection]:
 def refresh(store: Store) -> None:
     with connect(store):
         pass
+
+
+def rows(connection: Connection, query: str, parameters: object = None) -> pl.DataFrame:
+    """A statement such as COPY or SET has none."""
+    result = connection.sql(query, params=parameters)
+    return pl.DataFrame() if result is None else result.pl()
 
 
 def columns(connection: Connection) -> dict[str, list[tuple[str, str, str | None]]]:

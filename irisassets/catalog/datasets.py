@@ -88,8 +88,10 @@ def remove(store: Store, name: str, tables: Sequence[Table]) -> None:
             store.retire(table.name, name)
         with settings.editing(store) as document:
             document.get("datasets", {}).pop(name, None)
-        if (store.cache / name).exists():
-            shutil.rmtree(store.cache / name)
+        store.report(name).unlink(missing_ok=True)
+        for folder in (store.cache / name, store.imports / name):
+            if folder.exists():
+                shutil.rmtree(folder)
 
 
 def _diameters(study: Study) -> dict[str, object]:

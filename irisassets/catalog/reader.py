@@ -31,9 +31,9 @@ class Catalog:
                     stacklevel=2,
                 )
             try:
-                return connection.execute(query, parameters).pl()
+                return database.rows(connection, query, parameters)
             except duckdb.IOException:  # a run has just swapped a table's files
-                return connection.execute(query, parameters).pl()
+                return database.rows(connection, query, parameters)
 
     def scan(self, table: str) -> pl.LazyFrame:
         """A stored table with all its columns, the bulky ones too."""

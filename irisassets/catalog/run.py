@@ -39,7 +39,6 @@ class Run:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.store = study.store
-        self._plans: dict[Table, list[Block]] = {}
         self._parts: dict[Table, list[Part]] = {}
         self._current: set[Table] = set()
         self._unpublished: list[Table] = []
@@ -58,22 +57,27 @@ class Run:
         if table not in self._current:
             if self._snapshot(table) is None:
                 return "missing"
-            if not cover(self._plan(table), self.parts(table)).is_exactly(self.parts(table)):
+            if not cover(self.study.blocks(table), self.parts(table)).is_exactly(self.parts(table)):
                 return "stale"
             self._current.add(table)
         return "current"
 
+    def require(self, *tables: Table) -> None:
+        for table in tables:
+            if (state := self.state(table)) != "current":
+                raise InputError(
+                    f"The table {table.name} is {state} for {self.study.name}. Materialise it first, or "
+                    f"everything with `irisassets run {self.study.name}`."
+                )
+
     def coverage(self, table: Table) -> Coverage:
-        return cover(self._plan(table), self.parts(table) + self.store.spare(table.name, self.study.name))
+        return cover(
+            self.study.blocks(table), self.parts(table) + self.store.spare(table.name, self.study.name)
+        )
 
     def materialise(self, table: Table, workers: Workers, progress: Progress = lambda *_: None) -> Outcome:
         """A new table shows at once. One that replaces an older one waits for `publish`."""
-        for upstream in table.reads:
-            if (state := self.state(upstream)) != "current":
-                raise InputError(
-                    f"{table.name} needs {upstream.name}, which is {state} for {self.study.name}. "
-                    f"Materialise {upstream.name} first, or everything with `irisassets run`."
-                )
+        self.require(*table.reads)
         state, computed = self.state(table), []
         if state != "current":
             coverage = self.coverage(table)
@@ -89,7 +93,7 @@ class Run:
     def withdraw(self, table: Table) -> None:
         """Drop the rows that are no longer wanted, and compute nothing."""
         if self.state(table) == "stale":
-            self._parts[table] = self._stored(table, cover(self._plan(table), self.parts(table)))
+            self._parts[table] = self._stored(table, cover(self.study.blocks(table), self.parts(table)))
             self._unpublished.append(table)
 
     def publish(self) -> None:
@@ -103,11 +107,6 @@ class Run:
 
     def _snapshot(self, table: Table) -> str | None:
         return self.store.snapshot(table.name, self.study.name)
-
-    def _plan(self, table: Table) -> list[Block]:
-        if table not in self._plans:
-            self._plans[table] = list(table.plan(self.study))
-        return self._plans[table]
 
     def _stored(self, table: Table, coverage: Coverage) -> list[Part]:
         """Parts are immutable, so what is wanted of a partly wanted one is copied."""

@@ -30,6 +30,8 @@ class Store:
         self.settings_file = self.root / "irisassets.toml"
         self.tables = self.root / "tables"
         self.cache = self.root / "cache"
+        self.imports = self.root / "imports"
+        self.reports = self.root / "reports"
 
     def require(self) -> None:
         if not self.settings_file.is_file():
@@ -86,6 +88,9 @@ class Store:
 
     def spare_folder(self, table: str, dataset: str) -> Path:
         return self.cache / dataset / table
+
+    def report(self, dataset: str) -> Path:
+        return self.reports / f"{dataset}.html"
 
     def datasets(self) -> set[str]:
         """Those that have published rows."""

@@ -13,6 +13,7 @@ from irisassets.catalog.recipes import IMAGE, LABELS, TRUTH, Recipe, digest, mas
 from irisassets.catalog.settings import Settings
 from irisassets.catalog.sources import SourceFile
 from irisassets.catalog.store import Store
+from irisassets.catalog.table import Block, Table
 from irisassets.compression import CODECS
 from irisassets.errors import Failure, InputError
 from irisassets.segmentation import SEGMENTERS, Sizes, estimate_sizes
@@ -33,6 +34,7 @@ class Study:
         )
         self.images = {image.image_id: image for image in self.survey.images}
         self.usable_metrics, self.metrics_note = quality.usable(self.grid.metrics, download=download)
+        self._blocks: dict[Table, list[Block]] = {}
         self._keys: dict[frozenset[str], dict[str, str]] = {}
         self._set_keys: dict[tuple[frozenset[str], str | None], str] = {}
 
@@ -69,6 +71,12 @@ class Study:
             name: (image.subject, image.eye, image.sample, image.split) for name, image in self.images.items()
         }
         return hashes
+
+    def blocks(self, table: Table) -> list[Block]:
+        """The rows that a table should have."""
+        if table not in self._blocks:
+            self._blocks[table] = list(table.plan(self))
+        return self._blocks[table]
 
     def keys(self, sources: frozenset[str]) -> dict[str, str]:
         """For each image, one hash of these sources."""

@@ -10,7 +10,7 @@ from irisassets.errors import InputError
 from irisassets.formats import table
 
 NAME = "demo"
-SUBJECTS, SAMPLES = 20, 4
+SUBJECTS, SAMPLES = 24, 3
 
 HEADLINES = {
     "Equal error rates, uncompressed (Bergmüller et al., Table 6)": """

@@ -16,4 +16,5 @@ def sql(query: str, style: str) -> None:
         rows = Catalog().sql(query)
     except duckdb.Error as error:
         raise InputError(str(error)) from None
-    sys.stdout.write(FORMATS[style](rows))
+    if rows.width:
+        sys.stdout.write(FORMATS[style](rows))

@@ -3,6 +3,7 @@
 from irisassets.tables import (
     codes,
     compression_history,
+    contrasts,
     eers,
     fused_masks,
     ground_truth,
@@ -12,6 +13,7 @@ from irisassets.tables import (
     predictions,
     predictor,
     quality_features,
+    rejections,
     scores,
     segmentation_errors,
     skipped_files,
@@ -34,4 +36,6 @@ TABLES = (  # each after those that it reads
     codes.TABLE,
     scores.TABLE,
     eers.TABLE,
+    contrasts.TABLE,
+    rejections.TABLE,
 )

@@ -13,7 +13,7 @@ from irisassets.catalog.study import Study
 from irisassets.catalog.table import Block, Cell, Column, Row, Table, per_image
 from irisassets.catalog.work import Work
 from irisassets.errors import Failure
-from irisassets.segmentation import SEGMENTERS, Segmentation
+from irisassets.segmentation import SEGMENTERS, Segmentation, Sizes, retouched
 from irisassets.tables import columns, fused_masks, ground_truth, images, masks, segmentations, variants
 from irisassets.tables.segmentations import KEPT, TRUTH
 
@@ -74,7 +74,7 @@ def compute(work: Work) -> Iterator[Row]:
     wanted = work.wanted()
     found = segmentations.Found(work, (original.shape[0], original.shape[1]), wanted)
     for picture, conditions in variants.decoded(work, original):
-        encode = _Encoder(picture)
+        encode = _Encoder(picture, work.sizes)
         for condition in conditions:
             for segmenter, extractor in wanted[condition]:
                 if boundaries := found.get(condition, segmenter):
@@ -85,8 +85,9 @@ def compute(work: Work) -> Iterator[Row]:
 class _Encoder:
     """The codes of one picture, with no step done twice."""
 
-    def __init__(self, picture: Grey | None) -> None:
+    def __init__(self, picture: Grey | None, sizes: Sizes) -> None:
         self.picture = picture
+        self.sizes = sizes
         self.retouched: dict[object, Grey] = {}
         self.textures: dict[object, Grey] = {}
         self.rows: dict[object, Row] = {}
@@ -98,7 +99,9 @@ class _Encoder:
             return {"failure": found.failure}
         retouch = SEGMENTERS[segmenter].retouch if segmenter in SEGMENTERS else None
         if retouch not in self.retouched:
-            self.retouched[retouch] = retouch(self.picture) if retouch else self.picture
+            self.retouched[retouch] = (
+                retouched(self.picture, segmenter, self.sizes) if retouch else self.picture
+            )
         if (retouch, found) not in self.textures:
             self.textures[retouch, found] = recognition.unwrap(
                 self.retouched[retouch], found.pupil, found.limbus

@@ -19,7 +19,7 @@ ROC_POINTS = 120
 
 
 def plan(study: Study) -> Iterator[Block]:
-    for block in scores.plan(study):
+    for block in study.blocks(scores.TABLE):
         yield Block(
             block.items, {cell: digest("eers", VERSION, key) for cell, key in block.cells.items()}, rows=2
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -33,6 +34,11 @@ class Roster:
     @property
     def names(self) -> pl.Series:
         return self.images["image_id"]
+
+    @cached_property
+    def named_pairs(self) -> pl.DataFrame:
+        first, second = self.names[self.pairs.first], self.names[self.pairs.second]
+        return pl.DataFrame({"enrolled": first, "probe": second, "genuine": self.pairs.genuine})
 
     def positions(self, names: pl.Series) -> Ints:
         return names.cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int64)

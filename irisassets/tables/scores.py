@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from math import comb
+from math import comb, inf
 
 import polars as pl
 
 from irisassets import evaluation, recognition
 from irisassets.arrays import Mask
 from irisassets.catalog.conditions import UNCOMPRESSED
+from irisassets.catalog.parts import scan
 from irisassets.catalog.recipes import recipe
 from irisassets.catalog.study import Study
 from irisassets.catalog.table import Block, Cell, Column, Table
 from irisassets.catalog.work import Work
-from irisassets.tables import codes, columns, ground_truth, images, variants
+from irisassets.tables import codes, columns, ground_truth, images, imported, variants
 from irisassets.tables.roster import Roster
 from irisassets.tables.segmentations import KEPT, TRUTH
 
@@ -45,6 +46,7 @@ def plan(study: Study) -> Iterator[Block]:
         }
         conditions = {condition: variants.recipe_for(condition).key for condition in system.conditions}
         yield Block(conditions, cells, rows=max(1, sum(_count_pairs(study, system.images))))
+    yield from imported.blocks(study, VERSION, max(1, sum(_count_pairs(study, study.named()))))
 
 
 def _count_pairs(study: Study, names: list[str]) -> tuple[int, int]:
@@ -61,10 +63,25 @@ def notes(study: Study) -> Iterator[str]:
         yield f"{study.name} has no genuine pairs, since no eye has two images. It has no EER."
     elif not impostor:
         yield f"{study.name} has no impostor pairs, since it has only one eye. It has no EER."
+    yield from imported.notes(study)
 
 
 def compute(work: Work) -> Iterator[pl.DataFrame]:
     roster = work.once(Roster.of)
+    for (segmenter, extractor, scenario), pairs in (_imported if work.givens else _matched)(work, roster):
+        yield pairs.with_columns(
+            segmenter=pl.lit(segmenter), extractor=pl.lit(extractor), scenario=pl.lit(scenario)
+        )
+
+
+def _imported(work: Work, roster: Roster) -> Iterator[tuple[Cell, pl.DataFrame]]:
+    (cell,) = work.cells
+    given = scan([work.given]).collect()
+    pairs = roster.named_pairs.join(given, on=("enrolled", "probe"), how="left", maintain_order="left")
+    yield cell, pairs.with_columns(pl.col("score").fill_null(inf), failed=pl.col("score").is_null())
+
+
+def _matched(work: Work, roster: Roster) -> Iterator[tuple[Cell, pl.DataFrame]]:
     segmenters = {TRUTH} if any(scenario == "GT" for *_, scenario in work.cells) else set()
     segmenters |= {name for segmenter in work.wanted() for name in (segmenter, segmenter.removesuffix(KEPT))}
     stored = (
@@ -75,9 +92,6 @@ def compute(work: Work) -> Iterator[pl.DataFrame]:
         .partition_by("condition", "segmenter", "extractor", as_dict=True)
     )
     pairs = roster.pairs
-    every_pair = pl.DataFrame(
-        {"enrolled": roster.names[pairs.first], "probe": roster.names[pairs.second], "genuine": pairs.genuine}
-    )
     for segmenter, extractor, scenario in work.cells:
         enrolment = {
             "CCC": (work.item, segmenter),
@@ -98,13 +112,9 @@ def compute(work: Work) -> Iterator[pl.DataFrame]:
         score = recognition.match(
             enrolled["code"].to_list(), probes["code"].to_list(), first, second, extractor
         )
-        yield (every_pair if kept.all() else every_pair.filter(kept)).with_columns(
-            segmenter=pl.lit(segmenter),
-            extractor=pl.lit(extractor),
-            scenario=pl.lit(scenario),
-            failed=~(_given(enrolled["code"])[first] & _given(probes["code"])[second]),
-            score=score,
-        )
+        failed = ~(_given(enrolled["code"])[first] & _given(probes["code"])[second])
+        named = roster.named_pairs if kept.all() else roster.named_pairs.filter(kept)
+        yield (segmenter, extractor, scenario), named.with_columns(failed=failed, score=score)
 
 
 def _given(values: pl.Series) -> Mask:

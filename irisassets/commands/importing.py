@@ -1,0 +1,24 @@
+"""The command `import-scores`."""
+
+from pathlib import Path
+
+from irisassets.catalog import datasets
+from irisassets.catalog.store import Store
+from irisassets.commands import running
+from irisassets.errors import InputError
+from irisassets.exchange import vendor
+
+
+def import_scores(name: str, path: Path, matcher: str, distance: bool, similarity: bool) -> None:
+    if distance == similarity:
+        raise InputError(
+            "Say what the scores are: --distance if low means the same eye, or else --similarity."
+        )
+    with datasets.hold(Store(), name, print) as study:
+        tally = vendor.import_scores(study, matcher, path.expanduser(), similarity)
+    print(f"{matcher}: {tally.pairs:,} pairs under {tally.conditions:,} conditions.")
+    if tally.failures:
+        print(f"  {tally.failures:,} have no score, and count as failures.")
+    if tally.ignored:
+        print(f"  {tally.ignored:,} rows are of pairs that are not in pairs.csv, and are not used.")
+    running.run([name])

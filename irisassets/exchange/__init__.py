@@ -1,0 +1,1 @@
+"""What leaves a catalog as files, and what comes back from another matcher."""

@@ -1,0 +1,103 @@
+"""Reading another matcher's scores from a CSV file with the columns enrolled, probe and score."""
+
+import re
+from array import array
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from irisassets.datasets.spreadsheet import read_rows
+from irisassets.errors import InputError
+
+NO_SCORE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")  # 1,234: a fraction to some, a thousand to others
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def read_scores(
+    path: Path, exported: Mapping[str, tuple[str, str]], similarity: bool
+) -> dict[tuple[str, str], pl.DataFrame]:
+    """Distances by the conditions of the two sides. `exported` has each file's condition and image."""
+    numbers = {name: number for number, name in enumerate(exported)}
+    lines, enrolled, probes, scores = array("q"), array("i"), array("i"), array("d")
+    ambiguous, decimal_commas = None, False
+    for line, row in read_rows(path, ("enrolled", "probe", "score")):
+        try:
+            enrolled.append(_number_of(row["enrolled"], numbers))
+            probes.append(_number_of(row["probe"], numbers))
+            scores.append(_distance(row["score"], similarity))
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
+        lines.append(line)
+        if "," in row["score"] and _GROUPED.fullmatch(row["score"]):
+            ambiguous = ambiguous or f"{path}, line {line}: {row['score']!r}"
+        else:
+            decimal_commas |= "," in row["score"]
+    if ambiguous and not decimal_commas:
+        raise InputError(f"{ambiguous} could be a fraction or thousands. Write scores as 1.234 or 1234.")
+
+    files = pl.DataFrame(
+        list(exported.values()), {"condition": pl.Categorical, "image": pl.Categorical}, orient="row"
+    )
+    rows = pl.DataFrame(
+        {
+            "line": np.asarray(lines),
+            "a": files.to_struct()[np.asarray(enrolled)],
+            "b": files.to_struct()[np.asarray(probes)],
+            "score": pl.Series(np.asarray(scores, np.float32), nan_to_null=True),
+        }
+    )
+    return {
+        (str(a), str(b)): _once_each(pairs, path, a == b) for (a, b), pairs in _by_conditions(rows).items()
+    }
+
+
+def _by_conditions(rows: pl.DataFrame) -> dict[tuple[object, ...], pl.DataFrame]:
+    a, b = pl.col("a").struct, pl.col("b").struct
+    return rows.select(
+        "line", "score", a=a["condition"], b=b["condition"], enrolled=a["image"], probe=b["image"]
+    ).partition_by("a", "b", as_dict=True)
+
+
+def _once_each(rows: pl.DataFrame, path: Path, either_order: bool) -> pl.DataFrame:
+    """Within one condition, a pair may be given the other way round. The listed order goes first."""
+    rows = rows.select("line", pl.col("enrolled", "probe").cast(pl.String), "score")
+    rows = rows.unique(["enrolled", "probe", "score"], keep="first", maintain_order=True)
+    if len(twice := rows.filter(~pl.struct("enrolled", "probe").is_first_distinct())):
+        raise InputError(
+            f"{path}, line {twice['line'][0]}: an earlier line gives this pair another score. Keep one."
+        )
+    if either_order:
+        rows = rows.sort(pl.col("enrolled") > pl.col("probe"), maintain_order=True).with_columns(
+            enrolled=pl.min_horizontal("enrolled", "probe"), probe=pl.max_horizontal("enrolled", "probe")
+        )
+    return rows.unique(["enrolled", "probe"], keep="first").drop("line")
+
+
+def _number_of(text: str, numbers: Mapping[str, int]) -> int:
+    """A matcher may write the path in full, and with backslashes."""
+    if text in numbers:
+        return numbers[text]
+    steps = text.replace("\\", "/").split("/")
+    for start in range(len(steps)):
+        if (name := "/".join(["variants", *steps[start:]])) in numbers:
+            return numbers[name]
+    raise InputError(
+        f"{text!r} is not among this data set's exported files. If its images, labels or grid have changed "
+        "since, run `irisassets export --variants` again."
+    )
+
+
+def _distance(text: str, similarity: bool) -> float:
+    if text.lower() in NO_SCORE:
+        return np.nan
+    try:
+        score = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        raise InputError(f"{text!r} is no score. Write a plain number, or nothing for a failure.") from None
+    if not abs(score) <= _LARGEST or (score < 0 and not similarity):
+        kind = "similarity" if similarity else "distance"
+        raise InputError(f"{text} cannot be a {kind}. If it marks a failure, leave the score empty.")
+    return -score if similarity else score

@@ -1,0 +1,52 @@
+-- Which subjects match like one person, and which images match no other image of their own eye?
+-- Scores are put on a scale from 0, a system's median genuine score, to 1, its median impostor score.
+--
+-- kind: same person, or unlike its class.
+-- subject: The subject in doubt.
+-- other_subject: Whom they match.
+-- image_id: The image that shows it.
+-- other_image_id: The best match: the other subject's image, or the nearest one of the same eye.
+-- distance: On that scale. Two subjects are listed below 0.5, and an image above 0.8 in every system.
+WITH uncompressed AS (
+    SELECT dataset, segmenter, extractor, enrolled, probe, genuine, score, place
+    FROM scores
+    JOIN systems USING (dataset, segmenter, extractor)
+    WHERE condition = 'none' AND scenario = 'CCC' AND NOT failed AND place <= 5
+),
+scales AS (
+    SELECT dataset, place, median(score) FILTER (genuine) AS alike, median(score) FILTER (NOT genuine) AS unlike
+    FROM uncompressed
+    GROUP BY ALL
+    HAVING unlike > alike
+),
+scaled AS (
+    SELECT dataset, place, enrolled, probe, genuine, (score - alike) / (unlike - alike) AS distance
+    FROM uncompressed
+    JOIN scales USING (dataset, place)
+),
+close_impostors AS (
+    -- The median of the five best systems, so that two like failures of one segmenter are no match.
+    SELECT dataset, enrolled, probe, median(distance) AS distance FROM scaled WHERE NOT genuine GROUP BY ALL
+    HAVING median(distance) < 0.5
+),
+classmates AS (
+    SELECT dataset, unnest([enrolled, probe]) AS image_id, unnest([probe, enrolled]) AS other_image_id, distance
+    FROM scaled
+    WHERE genuine
+)
+SELECT
+    c.dataset, 'same person' AS kind, a.subject, b.subject AS other_subject,
+    first(enrolled ORDER BY distance, enrolled, probe) AS image_id,
+    first(probe ORDER BY distance, enrolled, probe) AS other_image_id,
+    min(distance) AS distance
+FROM close_impostors AS c
+JOIN images AS a ON (a.dataset, a.image_id) = (c.dataset, c.enrolled)
+JOIN images AS b ON (b.dataset, b.image_id) = (c.dataset, c.probe)
+GROUP BY c.dataset, a.subject, b.subject
+UNION ALL
+SELECT dataset, 'unlike its class', subject, NULL, image_id, first(other_image_id ORDER BY distance, other_image_id), min(distance)
+FROM classmates
+JOIN images USING (dataset, image_id)
+GROUP BY dataset, subject, image_id
+HAVING min(distance) > 0.8
+ORDER BY dataset, kind, subject, image_id
