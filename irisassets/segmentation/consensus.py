@@ -1,34 +1,121 @@
-"""Consensus: one segmentation from several, by their agreement. It needs no ground truth."""
+"""Consensus: one segmentation from several, by their agreement and by the image's own edges.
+
+The segmenters seldom go wrong in the same way. The pupil is the dark disc on which most of them agree. Around
+it, each one's limbus and each brightening edge is a vote, and the best supported circle wins. Both boundaries
+then settle on the edges near them, as ellipses. Lengths are in per cent of a radius, as in `logpolar`.
+"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from irisassets.arrays import Grey
+from irisassets.arrays import Floats, Grey, Points
 from irisassets.errors import Failure
+from irisassets.segmentation import logpolar
 from irisassets.segmentation.boundaries import Boundary, Ellipse
+from irisassets.segmentation.logpolar import ANGLES, BASIS, OFFSETS, RAYS, Rays, bell
 from irisassets.segmentation.segmenter import Segmentation, Sizes
 
-VERSION = 1
+VERSION = 2
+
+SAME_PUPIL = 10  # how far two pupils may differ and still agree
+PUPIL_REACH = 30  # how far from the agreed pupil its edge is sought
+PUPIL_STIFFNESS = (0, 0, 0, 0.01, 0.01)
+RIM = 0.7  # pixels from the middle of the pupil's blurred edge to where the iris is clear of it
+
+LEAST_RATIO, LIMBUS_POSITIONS = 1.2, 170  # the limbus lies at 1.2 to 6.5 pupil radii
+SAME_LIMBUS = 4
+VOTE = 0.15  # a segmenter's say, where the clearest edge has 1
+CLEAR_EDGE = 0.04  # the relative step in brightness that has half a say
+OFF_CENTRE = (0.0005, 0.001)  # the cost of the squared offset from the pupil, in x and in y
+ODD_SIZE = 0.3  # the cost of a size at either end of the sensor's range, or beyond
+LIMBUS_REACH = 3
+LIMBUS_STIFFNESS = (0, 0.005, 0.03, 0.1, 0.1)
+DARK = 10  # grey levels added before any ratio is taken, so that noise in black is no edge
+
+# Lids hide the top and the bottom, so the rays that count are those to the sides and a little below.
+_OPEN = np.abs(np.cos(ANGLES - 0.25 * np.sign(np.cos(ANGLES)))) ** 3
+OPEN = (_OPEN / _OPEN.sum()).astype(np.float32)
 
 
 def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> Segmentation:
-    """Fit each boundary to the candidates that agree on it."""
-    rings = [(each.pupil, each.limbus) for each in candidates.values() if each.pupil and each.limbus]
+    """Two ellipses, and a confidence that is high only if both are agreed on and plain to see."""
+    usable = [candidates[name] for name in sorted(candidates)]
+    rings = [(each.pupil, each.limbus) for each in usable if each.pupil and each.limbus]
     if not rings:
         raise Failure("no segmenter found an iris")
-    pupil, pupil_support = _agreed([ring[0] for ring in rings])
-    limbus, limbus_support = _agreed([ring[1] for ring in rings])
-    if pupil.radius >= limbus.radius:
-        raise Failure("the segmenters agree on no ring")
-    confidence = min(pupil_support, limbus_support) / len(candidates)
+    pupils, limbi = ([_outline(boundary) for boundary in column] for column in zip(*rings, strict=True))
+    pupil, pupil_support, pupil_clarity = _pupil(image, pupils)
+    limbus, limbus_support, limbus_clarity = _limbus(image, pupil, limbi, sizes)
+    agreement = np.sqrt(pupil_support * limbus_support) / len(candidates)
+    confidence = float(np.clip(agreement * pupil_clarity * limbus_clarity, 0, 1))
     return Segmentation(pupil, limbus, (image.shape[0], image.shape[1]), confidence=confidence)
 
 
-def _agreed(boundaries: list[Boundary]) -> tuple[Ellipse, float]:
-    circles = np.array([(each.x, each.y, each.radius) for each in boundaries])
-    gaps = np.linalg.norm(circles[:, None] - circles, axis=2) / circles[:, 2:].clip(min=1)
-    agreement = np.exp(-((gaps / 0.1) ** 2))
-    best = agreement[agreement.sum(axis=1).argmax()]
-    points = np.vstack([each.points for each, near in zip(boundaries, best, strict=True) if near > 0.3])
-    return Ellipse.fit(points), float(best.sum())
+def _outline(boundary: Boundary) -> Points:
+    points = boundary.points
+    return points[:: len(points) // RAYS]
+
+
+def _pupil(image: Grey, outlines: list[Points]) -> tuple[Ellipse, float, float]:
+    """The pupil, about how many segmenters found it, and from 0 to 1 how clear its edge is."""
+    centres = np.mean(outlines, axis=1)
+    radii = np.linalg.norm(outlines - centres[:, None], axis=2).mean(axis=1).clip(min=1)
+    circles = np.column_stack([centres, radii])
+    agreement = bell(100 * np.linalg.norm(circles[:, None] - circles, axis=2) / radii[:, None], SAME_PUPIL)
+    darkness = np.array([_darkness(image, outline) for outline in outlines])
+    if darkness.max() <= 0:
+        raise Failure("no segmenter's pupil is darker than its surroundings")
+    allies = agreement[np.argmax(agreement.sum(axis=1) * darkness)]
+    x, y, radius = (allies @ circles / allies.sum()).tolist()
+
+    rays = Rays(x, y, radius * np.exp(-PUPIL_REACH * logpolar.STEP), 2 * PUPIL_REACH + 1)
+    rise = logpolar.rise(rays.sample(image), 2.5)
+    # Each ray has one say, so that a glint, whose edge is the strongest, cannot outvote the others.
+    peaks = rise.max(axis=1, keepdims=True)
+    edges = (rise / np.maximum(peaks, 0.7 * np.median(peaks) + 1e-3)) ** 2
+    curve = np.array([PUPIL_REACH, 0.0, 0.0, 0.0, 0.0])
+    for reach in (8, 4):
+        curve = logpolar.climb(edges, curve, reach, PUPIL_STIFFNESS)
+    edge = rays.ellipse(curve)
+    clarity = _along(edges, curve).mean() * min(max(_darkness(image, _outline(edge)), 0) / 0.2, 1)
+    return replace(edge, a=edge.a + RIM, b=edge.b + RIM), float(allies.sum()), float(clarity)
+
+
+def _darkness(image: Grey, outline: Points) -> float:
+    """The mean Michelson contrast between a band inside an outline and one outside it."""
+    centre = outline.mean(axis=0)
+    bands = centre + np.multiply.outer([0.7, 0.8, 0.88, 1.12, 1.2, 1.3], outline - centre)
+    x, y = np.rint(bands).astype(np.intp).clip(0, np.subtract(image.shape[::-1], 1)).T
+    inside, outside = image[y, x].reshape(-1, 2, 3).mean(axis=2).T
+    return float(np.mean((outside - inside) / (outside + inside + DARK)))
+
+
+def _limbus(
+    image: Grey, pupil: Ellipse, outlines: list[Points], sizes: Sizes
+) -> tuple[Ellipse, float, float]:
+    """The limbus, about how many segmenters found it, and from 0 to 1 how clear its fainter side is."""
+    rays = Rays(pupil.x, pupil.y, LEAST_RATIO * pupil.radius, LIMBUS_POSITIONS)
+    positions = np.arange(rays.length)
+    rise = logpolar.rise(np.log(rays.sample(image, median=5) + DARK), 1.3)
+    edges = rise / (rise + CLEAR_EDGE)
+    crossings = np.array([rays.crossings(outline) for outline in outlines])
+    votes = bell(positions - crossings[:, :, None], SAME_LIMBUS).sum(axis=0)
+
+    least, most = rays.position(np.divide(sizes.iris, 2))
+    oddness = np.minimum(((2 * positions - least - most) / max(most - least, 40)) ** 2, 1)
+    scores = logpolar.circle_sums(OPEN[:, None] * (edges + VOTE * votes))
+    scores = scores - ODD_SIZE * oddness - (OFFSETS**2 @ OFF_CENTRE)[:, None]
+    centre, size = np.unravel_index(scores.argmax(), scores.shape)
+
+    # Cubing leaves a clear edge as it is and silences the iris's texture.
+    evidence = OPEN[:, None] * ((2 * edges) ** 3 + VOTE * votes)
+    curve = logpolar.climb(evidence, np.r_[size, OFFSETS[centre], 0.0, 0.0], LIMBUS_REACH, LIMBUS_STIFFNESS)
+    seen, right = OPEN * _along(edges, curve), BASIS[:, 1] > 0
+    clarity = 2 * min(seen[right].sum(), seen[~right].sum())
+    return rays.ellipse(curve), float(OPEN @ _along(votes, curve)), float(clarity)
+
+
+def _along(values: Floats, curve: Floats) -> Floats:
+    return values[np.arange(RAYS), np.rint(BASIS @ curve).astype(np.intp).clip(0, values.shape[1] - 1)]

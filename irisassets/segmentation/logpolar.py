@@ -1,0 +1,105 @@
+"""Fitting a nearly round boundary to evidence that is sampled along rays from a point inside it.
+
+Each position on a ray lies 1 % farther out than the last, so nothing here depends on an eye's size. A curve
+is five Fourier coefficients of position against angle: its size, its offset in x and y, and two of ovality.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Floats, Grey, Ints, Points
+from irisassets.kernels import fast_kernel
+from irisassets.segmentation import polar
+from irisassets.segmentation.boundaries import Ellipse
+
+RAYS = 64
+STEP = 0.01
+ANGLES = polar.angles(RAYS)
+BASIS = np.column_stack([np.ones(RAYS), *(wave(k * ANGLES) for k in (1, 2) for wave in (np.cos, np.sin))])
+
+FINE = 4  # a ray is the mean of this many
+_FINE_ANGLES = polar.angles(FINE * RAYS) - np.pi / RAYS * (FINE - 1) / FINE
+_FINE_X, _FINE_Y = (wave(_FINE_ANGLES).astype(np.float32)[:, None] for wave in (np.cos, np.sin))
+
+OFFSETS = np.mgrid[-16:17:2, -16:17:2].reshape(2, -1).T  # the centres that `circle_sums` tries
+_SHIFTS = np.rint(OFFSETS @ BASIS[:, 1:3].T).astype(np.int64)
+_MARGIN = int(_SHIFTS.max())
+CLIMBS = 6
+
+
+@dataclass(frozen=True)
+class Rays:
+    """`length` positions on each ray from x, y, of which the first is `start` pixels out."""
+
+    x: float
+    y: float
+    start: float
+    length: int
+
+    def sample(self, image: Grey, median: int = 1) -> Floats:
+        """Grey levels by ray and position. A median of that width removes lashes and glints first."""
+        radii = (self.start * np.exp(STEP * np.arange(self.length))).astype(np.float32)
+        x, y = _FINE_X * radii + np.float32(self.x), _FINE_Y * radii + np.float32(self.y)
+        fine = cv2.medianBlur(cv2.remap(image, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE), median)
+        return np.asarray(fine.reshape(RAYS, FINE, -1).mean(axis=1, dtype=np.float32))
+
+    def position(self, radius: Floats | float) -> Floats:
+        return np.asarray(np.log(np.maximum(radius, 1e-3) / self.start) / STEP)
+
+    def crossings(self, outline: Points) -> Floats:
+        """The position at which each ray meets an outline; infinite if that does not enclose the centre."""
+        if cv2.pointPolygonTest(outline.astype(np.float32), (self.x, self.y), False) <= 0:
+            return np.full(RAYS, np.inf)
+        x, y = (outline - (self.x, self.y)).T
+        return np.interp(ANGLES, np.arctan2(y, x), self.position(np.hypot(x, y)), period=2 * np.pi)
+
+    def ellipse(self, curve: Floats) -> Ellipse:
+        radii = self.start * np.exp(STEP * (BASIS @ curve))
+        return Ellipse.fit(radii[:, None] * polar.directions(RAYS) + (self.x, self.y))
+
+
+def rise(levels: Floats, sigma: float) -> Floats:
+    """By how much the levels step up outwards at each position; 0 where they fall."""
+    offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
+    weights = offsets * np.exp(-0.5 * (offsets / sigma) ** 2)
+    weights /= weights[offsets > 0].sum()
+    return np.maximum(cv2.filter2D(levels, -1, weights[None], borderType=cv2.BORDER_REPLICATE), 0)
+
+
+def bell(misses: Floats, width: float) -> Floats:
+    """1 for a hit, falling like a Gaussian."""
+    return np.exp(-0.5 * np.minimum((misses.astype(np.float32) / width) ** 2, 100))  # no subnormals: slow
+
+
+def circle_sums(evidence: Floats) -> Floats:
+    """The evidence along each circle, by its centre in `OFFSETS` and by its size."""
+    return _shifted_sums(np.pad(evidence.astype(np.float32), ((0, 0), (_MARGIN, _MARGIN))), _SHIFTS, _MARGIN)
+
+
+@fast_kernel
+def _shifted_sums(padded: Floats, shifts: Ints, margin: int) -> Floats:
+    sums = np.zeros((len(shifts), padded.shape[1] - 2 * margin), np.float32)
+    for centre in range(len(shifts)):
+        total = sums[centre]
+        for ray in range(len(padded)):
+            values = padded[ray, margin + shifts[centre, ray] :]
+            for size in range(len(total)):
+                total[size] += values[size]
+    return sums
+
+
+def climb(evidence: Floats, curve: Floats, reach: float, stiffness: tuple[float, ...]) -> Floats:
+    """Move a curve onto the evidence within about `reach` positions, by reweighted least squares.
+
+    `stiffness` pulls each coefficient towards zero, which decides where the rays are silent.
+    """
+    positions = np.arange(evidence.shape[1], dtype=np.float32)
+    evidence = evidence.astype(np.float32) + 1e-9  # with none at all, the curve stays where it is
+    for _ in range(CLIMBS):
+        near = evidence * bell(positions - (BASIS @ curve).astype(np.float32)[:, None], reach)
+        weights = near.sum(axis=1)
+        normal = BASIS.T * weights @ BASIS + weights.sum() * np.diag(stiffness)
+        curve = np.linalg.lstsq(normal, BASIS.T @ (near @ positions))[0]
+    return curve
