@@ -4,6 +4,7 @@ Contrast is stretched until only the wanted boundary has strong edges, and a Hou
 """
 
 from collections.abc import Callable
+from typing import cast
 
 import cv2
 import numpy as np
@@ -44,9 +45,9 @@ def _find_pupil(image: Grey) -> Candidate:
     height, width = image.shape
     blobs: Array = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size), 255)
     for _ in range(2):
-        blobs = ~cv2.boxFilter(blobs, -1, (3, 3), normalize=False)
+        blobs = cv2.bitwise_not(cv2.boxFilter(blobs, -1, (3, 3), normalize=False))
     across = _longest_dark_run(blobs, width // 4) // 2
-    down = _longest_dark_run(cv2.transpose(blobs), height // 4) // 2
+    down = _longest_dark_run(cast(Grey, cv2.transpose(blobs)), height // 4) // 2
     radii = range(max(min(across, down), 1), across + down + 1)
     # Most of the image is white by now, and has no edges.
     x, y, wide, high = cv2.boundingRect(~blobs)

@@ -2,6 +2,7 @@
 
 The four published methods count in pixels, and CAHT also in shares of the frame. All of them suit an iris
 of about 210 pixels in a frame of 320 x 240 to 320 x 280. Such images pass through untouched.
+A change here changes every built-in segmenter's results on other images: raise their versions.
 """
 
 from __future__ import annotations
@@ -53,9 +54,8 @@ class View:
                 min(max(step * round((centre - length / 2) / step), 0), side - length)
                 for centre, length, side in zip((pupil.y, pupil.x), wanted, image.shape, strict=True)
             )
-        return cls(
-            image, (slice(top, top + wanted[0]), slice(left, left + wanted[1])), scale, sizes.scaled(scale)
-        )
+        part = slice(top, top + wanted[0]), slice(left, left + wanted[1])
+        return cls(image, part, scale, sizes.scaled(scale))
 
     def back(self, found: Segmentation) -> Segmentation:
         """What was found in the view, in the original's coordinates."""

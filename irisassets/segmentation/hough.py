@@ -296,7 +296,7 @@ def _best(
                 highest = np.int32(0)
                 for x in range(len(row)):
                     highest = max(highest, row[x])
-                peaks[y], peak = highest, max(peak, highest)
+                peaks[y], peak = highest, max(peak, int(highest))
         for y in range(top, bottom):
             if 255 * peaks[y] < 200 * peak:
                 continue

@@ -1,5 +1,7 @@
 """Painting over the highlights that the lamps leave on the cornea."""
 
+from typing import cast
+
 import cv2
 import numpy as np
 
@@ -13,7 +15,7 @@ def spots(marked: Grey, smallest: int, largest: int) -> Grey:
     """Ones on the 8-connected components of `marked` that have this many pixels."""
     _, labels = cv2.connectedComponents(marked, connectivity=8, ltype=cv2.CV_32S)
     pixels = np.flatnonzero(marked != 0)
-    owners = labels.ravel()[pixels]
+    owners = cast(Ints, labels).ravel()[pixels]
     areas = np.bincount(owners)[owners]
     kept = np.zeros(marked.shape, np.uint8)
     kept.ravel()[pixels[(smallest <= areas) & (areas <= largest)]] = 1

@@ -69,6 +69,8 @@ class Segmentation:
             raise Failure(self.failure or "a boundary is missing")
         if tuple(self.shape) != shape or (self.visible is not None and self.visible.shape != shape):
             raise Failure("the result is for an image of another size")
+        if self.visible is not None and self.visible.dtype != np.bool_:
+            raise Failure("the visible mask is not boolean")
         with np.errstate(all="ignore"):
             inner, outer = self.pupil.points, self.limbus.points
         # Written so that NaN fails too.

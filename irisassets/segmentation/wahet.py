@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from irisassets.arrays import Floats, Grey, Mask, Points, Shape
+from irisassets.arrays import Floats, Grey, Ints, Mask, Points, Shape
 from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel, kernel
 from irisassets.segmentation import centre, polar, reflections
@@ -36,6 +36,8 @@ NEAREST_START = 12  # positions from the centre
 CLEARANCE = 21  # positions between the second boundary and the centre, the first boundary or the rays' end
 REFINEMENTS = ((15, 1), (5, 3))  # how far a point may move, and the harmonics kept afterwards
 SECTOR = RAYS // 8
+# Each row sums one run of SECTOR rays out of twice as many.
+_WINDOWS = np.array([np.roll(np.arange(2 * SECTOR) < SECTOR, n) for n in range(SECTOR + 1)], np.float32)
 
 
 def find(image: Grey, sizes: Sizes) -> Segmentation:
@@ -102,18 +104,20 @@ def _with_second_boundary(
 
 @dataclass(frozen=True, eq=False)
 class _Search:
+    """Where a second boundary may lie, and a Gaussian for where it is likely."""
+
     positions: range
     mean: float
     deviation: float
     scores: Floats
 
-    def weight(self, positions: Floats) -> Floats:
-        return np.exp(-0.5 * ((positions - self.mean) / self.deviation) ** 2)
+    def weight(self, positions: Floats | Ints) -> Floats:
+        return np.asarray(np.exp(-0.5 * ((positions - self.mean) / self.deviation) ** 2))
 
     @property
     def start(self) -> int:
         positions = np.arange(self.positions.start, self.positions.stop)
-        return int(positions[(self.scores[positions] * self.weight(positions)).argmax()])
+        return int(positions[np.multiply(self.scores[positions], self.weight(positions)).argmax()])
 
 
 def _side_scores(response: Floats) -> Floats:
@@ -123,11 +127,6 @@ def _side_scores(response: Floats) -> Floats:
         rays = response[np.arange(side - SECTOR // 2, side + 3 * SECTOR // 2)]
         scores += (_WINDOWS @ rays).max(axis=0)
     return scores
-
-
-_WINDOWS = (np.tri(SECTOR + 1, 2 * SECTOR, SECTOR - 1) - np.tri(SECTOR + 1, 2 * SECTOR, -1)).astype(
-    np.float32
-)
 
 
 def _response(unwrapped: Grey, glints: Mask) -> Floats:
@@ -175,7 +174,7 @@ def _scales(ellipse: Ellipse, points: Points) -> Floats:
 def _sample(values: Floats, points: Points) -> Floats:
     """The nearest value to each point, or zero outside."""
     where = points[None].astype(np.float32)
-    return cv2.remap(values, where, None, cv2.INTER_NEAREST)[0]
+    return np.asarray(cv2.remap(values, where, None, cv2.INTER_NEAREST)[0])
 
 
 def _equalise(unwrapped: Grey, n: int) -> Grey:

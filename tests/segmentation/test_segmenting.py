@@ -1,0 +1,146 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from irisassets.errors import Failure, InputError
+from irisassets.segmentation import (
+    SEGMENTERS,
+    Contour,
+    Ellipse,
+    Segmentation,
+    Segmenter,
+    Sizes,
+    retouched,
+    segment,
+    segment_all,
+)
+
+NAMES = list(SEGMENTERS.built_in)
+SHAPE = (240, 320)
+SOUND = Segmentation(Ellipse.circle(160, 120, 40), Ellipse.circle(160, 120, 100), SHAPE)
+
+
+def content(found):
+    boundaries = [boundary and boundary.parameters for boundary in (found.pupil, found.limbus)]
+    return boundaries, found.mask.tobytes(), found.confidence, found.failure
+
+
+@pytest.fixture
+def plug_in(monkeypatch):
+    def install(find, retouch=None):
+        point = SimpleNamespace(load=lambda: Segmenter(find, retouch=retouch))
+        monkeypatch.setitem(vars(SEGMENTERS), "_plug_ins", {"mine": point})
+
+    return install
+
+
+def test_segmenting_together_equals_segmenting_alone_in_any_order(eyes, sizes):
+    image = eyes[0].image
+    before = image.copy()
+    together = segment_all(image, reversed(NAMES), sizes)
+    segment_all(eyes[1].image, NAMES, sizes)
+    for name in NAMES:
+        assert together[name].failure is None
+        assert content(together[name]) == content(segment(image, name, sizes))
+    assert np.array_equal(image, before)
+
+
+def test_consensus_shares_the_runs_of_its_voters(clean_eye, sizes, monkeypatch):
+    runs = []
+    monkeypatch.setitem(SEGMENTERS.built_in, "caht", Segmenter(lambda *_: runs.append(1) or SOUND))
+    assert list(segment_all(clean_eye.image, ["consensus", "caht", "caht"], sizes)) == ["consensus", "caht"]
+    assert runs == [1]
+
+
+def test_memory_layout_does_not_matter(clean_eye, sizes):
+    awkward = np.asfortranarray(clean_eye.image)
+    awkward.flags.writeable = False
+    assert content(segment(awkward, "caht", sizes)) == content(segment(clean_eye.image, "caht", sizes))
+
+
+@pytest.mark.parametrize("image", [np.zeros(SHAPE), np.zeros((*SHAPE, 3), np.uint8), [[0]]])
+def test_anything_but_8_bit_grey_is_refused(image):
+    with pytest.raises(InputError, match="8-bit grey"):
+        segment(image, "caht")
+
+
+def test_an_unknown_name_lists_the_known_ones(clean_eye, sizes):
+    with pytest.raises(InputError, match="caht, wahet"):
+        segment(clean_eye.image, "hough", sizes)
+
+
+@pytest.mark.parametrize("iris", [(0, 200), (280, 160)])
+def test_sizes_must_be_ranges(iris):
+    with pytest.raises(InputError, match="iris diameters"):
+        Sizes((50, 160), iris)
+
+
+@pytest.mark.parametrize("shape", [(0, 0), (1, 1), (3, 500), (20, 20), SHAPE, (480, 640)])
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_blank_frame_is_a_failure_with_an_empty_mask(shape, level, sizes):
+    for given in (sizes, None):
+        for found in segment_all(np.full(shape, level, np.uint8), NAMES, given).values():
+            assert found.failure
+            assert found.mask.shape == shape
+            assert not found.mask.any()
+
+
+def test_odd_images_give_an_iris_or_a_reason(eyes, sizes):
+    random, eye = np.random.default_rng(0), eyes[0].image
+    noise = [random.integers(0, 256, shape, np.uint8) for shape in (SHAPE, (9, 7), (900, 110))]
+    for image in (*noise, eye[:, 150:], eye[110:], np.roll(eye, (100, 140), (0, 1)), ~eye, eye // 64, eye.T):
+        for given in (sizes, None):
+            for found in segment_all(image, NAMES, given).values():
+                assert found.mask.shape == image.shape
+                assert found.mask.any() == (found.failure is None)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"pupil": None}, "missing"),
+        ({"failure": "eye is shut"}, "eye is shut"),
+        ({"pupil": Ellipse.circle(np.nan, 120, 40)}, "far outside"),
+        ({"limbus": Ellipse.circle(160, 120, np.inf)}, "far outside"),
+        ({"limbus": Ellipse.circle(160, 120, 1e12)}, "far outside"),
+        ({"limbus": Contour(np.arange(3.0), np.full((3, 2), np.nan))}, "far outside"),
+        ({"pupil": Ellipse.circle(160, 120, 0)}, "no size"),
+        ({"pupil": SOUND.limbus}, "no smaller"),
+        ({"pupil": Ellipse.circle(290, 120, 20)}, "outside the limbus"),
+        ({"pupil": Ellipse.circle(600, 120, 40), "limbus": Ellipse.circle(600, 120, 100)}, "no iris"),
+        ({"pupil": Ellipse.circle(160, 120, 300), "limbus": Ellipse.circle(160, 120, 400)}, "no iris"),
+        ({"visible": np.zeros(SHAPE, np.bool_)}, "no iris"),
+        ({"visible": np.ones(SHAPE, np.uint8)}, "not boolean"),
+        ({"visible": np.ones((10, 10), np.bool_)}, "another size"),
+        ({"shape": (320, 240)}, "another size"),
+        ({"confidence": np.nan}, "confidence"),
+    ],
+)
+def test_a_degenerate_result_becomes_a_failure(change, reason, plug_in, clean_eye, sizes):
+    plug_in(lambda *_: replace(SOUND, **change))
+    found = segment(clean_eye.image, "mine", sizes)
+    assert reason in found.failure
+    assert (found.pupil, found.limbus, found.shape) == (None, None, SHAPE)
+
+
+def test_a_ring_cut_by_the_border_is_kept(plug_in, clean_eye, sizes):
+    cut = Segmentation(Ellipse.circle(330, 120, 40), Ellipse.circle(330, 120, 100), SHAPE)
+    plug_in(lambda *_: cut)
+    assert segment(clean_eye.image, "mine", sizes) is cut
+
+
+def test_a_plug_in_gets_the_whole_image_and_cannot_spoil_it(plug_in, clean_eye):
+    image, large = np.kron(clean_eye.image, np.ones((2, 2), np.uint8)), Sizes((100, 320), (320, 560))
+
+    def scribble(given, sizes):
+        assert np.array_equal(given, image)
+        assert sizes == large
+        given[:] = 0
+        raise Failure("gave up")
+
+    plug_in(scribble, retouch=np.invert)
+    found = segment_all(image, ["mine", "caht"], large)
+    assert (found["mine"].failure, found["caht"].failure) == ("gave up", None)
+    assert np.array_equal(retouched(image, "mine", large), 255 - image)
