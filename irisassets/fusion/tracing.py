@@ -10,6 +10,7 @@ from irisassets.arrays import Grey, Ints, Mask, Points
 SCAN_LINES = 100  # in each direction, spread over the mask's extent
 CLOSING = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 OUTLIER = 2.5  # z-score of a point's distance from its boundary's centre of gravity
+PUPIL_REACH = 1.5  # in radii of the largest disc that fits into the pupil
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +27,12 @@ def trace(mask: Mask) -> Trace:
     left, top, width, height = cv2.boundingRect(closed)
     across = _scan(closed, _spread(top, height))
     down = _scan(closed.T, _spread(left, width))
-    return Trace(
-        prune(np.vstack([across.pupil, down.pupil[:, ::-1]])),
-        prune(np.vstack([across.limbus, down.limbus[:, ::-1]])),
-    )
+    pupil = np.vstack([across.pupil, down.pupil[:, ::-1]])
+    if len(pupil):
+        # Lashes and reflections leave gaps too, and often more than pruning can remove.
+        centre, radius = _largest_hole(closed[top : top + height, left : left + width])
+        pupil = pupil[np.hypot(*(pupil - (left, top) - centre).T) <= PUPIL_REACH * radius]
+    return Trace(prune(pupil), prune(np.vstack([across.limbus, down.limbus[:, ::-1]])))
 
 
 def prune(points: Points) -> Points:
@@ -39,6 +42,15 @@ def prune(points: Points) -> Points:
     radii = np.hypot(*(points - points.mean(axis=0)).T)
     deviation = radii.std()
     return points[abs(radii - radii.mean()) < OUTLIER * deviation] if deviation else points
+
+
+def _largest_hole(mask: Grey) -> tuple[tuple[int, ...], float]:
+    """The centre and the radius of the largest disc within the mask's convex hull that holds no iris."""
+    pieces, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(np.vstack(pieces)), 1)
+    holes = cv2.copyMakeBorder(cv2.subtract(hull, mask), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    _, radius, _, centre = cv2.minMaxLoc(cv2.distanceTransform(holes, cv2.DIST_L2, 3)[1:-1, 1:-1])
+    return tuple(centre), radius
 
 
 def _spread(start: int, length: int) -> Ints:
