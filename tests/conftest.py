@@ -1,0 +1,73 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from irisassets import cli
+from irisassets.catalog.store import Store
+from irisassets.datasets import synthetic
+from tests import support
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_catalog_of_the_user(monkeypatch, tmp_path):
+    monkeypatch.setenv("IRISASSETS_CATALOG", str(tmp_path / "catalog"))
+    monkeypatch.delenv("DAGSTER_HOME", raising=False)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """A catalog with both studies on 90 images, made once for all test processes. Do not change it."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "finished"
+    with FileLock(f"{root}.lock"):
+        store = Store(root)
+        if not store.settings_file.exists():
+            grid = {"ratios": [10, 20, 40], "metrics": ["psnr", "nrpqa"], "segmenters": ["caht", "wahet"]}
+            support.new_catalog(root, Path("source"), **grid, fusion=True)
+            synthetic.write(root / "source", subjects=15, samples=3)
+            support.update(store)
+    return store
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    """A private copy of `finished`, with its source folders inside it."""
+    return Store(shutil.copytree(finished.root, tmp_path / "catalog"))
+
+
+@pytest.fixture
+def source(tmp_path):
+    """Three subjects with two images each, in `images/` and `truth/`."""
+    return support.put_eyes(tmp_path / "source")
+
+
+@pytest.fixture
+def store(source, tmp_path):
+    """A catalog of `source` with a small grid, not yet run."""
+    return support.new_catalog(tmp_path / "catalog", source)
+
+
+@pytest.fixture
+def irisassets(monkeypatch, capsys):
+    """The command line, in this process, on the catalog `tmp_path / "catalog"`."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["irisassets", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        out, err = capsys.readouterr()
+        code = ended.value.code
+        return SimpleNamespace(failed=bool(code), out=out, err=err + (code if isinstance(code, str) else ""))
+
+    return call

@@ -1,0 +1,143 @@
+"""Small catalogs of synthetic eyes, and ways to run and compare them."""
+
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cache
+
+import cv2
+import polars as pl
+import psutil
+from polars.testing import assert_frame_equal
+
+from irisassets.catalog import datasets, settings
+from irisassets.catalog.run import Run
+from irisassets.catalog.store import Store
+from irisassets.catalog.study import Study
+from irisassets.catalog.workers import Workers
+from irisassets.datasets import synthetic
+from irisassets.tables import TABLES
+
+NAME = "eyes"
+SMALL_GRID = {
+    "codecs": ["jpg"],
+    "ratios": [10, 30],
+    "precompression": [75],
+    "metrics": ["psnr"],
+    "segmenters": ["caht"],
+    "extractors": ["lg"],
+    "fusion": False,
+    "impostors": "all",
+}
+SIZES = {"pupil_diameters": [50, 160], "iris_diameters": [160, 280]}
+
+capture = cache(synthetic.draw)
+
+
+def put_eye(folder, subject, sample, drawn_as=None):
+    """Write an image and its mask under `folder`, and give the image's path."""
+    eye = capture(subject, "L", drawn_as or sample)
+    for part, pixels in (("truth", eye.visible.astype("uint8") * 255), ("images", eye.image)):
+        path = folder / part / f"{subject:03}" / "L" / f"{sample:02}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(cv2.imencode(".png", pixels)[1].tobytes())
+    return path
+
+
+def put_eyes(folder, subjects=3, samples=2):
+    for subject in range(1, subjects + 1):
+        for sample in range(1, samples + 1):
+            put_eye(folder, subject, sample)
+    return folder
+
+
+def new_catalog(root, source, name=NAME, **grid):
+    store = Store(root)
+    store.create()
+    with settings.editing(store) as document:
+        document["grids"] = {"small": SMALL_GRID | grid}
+        folders = {"images": str(source / "images"), "ground_truth": str(source / "truth")}
+        document["datasets"] = {name: {**folders, "grid": "small", **SIZES}}
+    return store
+
+
+def edit(store, section, name, **changes):
+    """A value of None deletes the key."""
+    with settings.editing(store) as document:
+        for key, value in changes.items():
+            if value is None:
+                del document[section][name][key]
+            else:
+                document[section][name][key] = value
+
+
+def edit_grid(store, **changes):
+    edit(store, "grids", "small", **changes)
+
+
+def study(store, name=NAME):
+    return Study(store, settings.load(store), name)
+
+
+def update(store, name=NAME, tables=TABLES):
+    """Run in this process, without Dagster. Gives the rows computed for each table."""
+    datasets.prepare(store, TABLES)
+    with datasets.hold(store, name, print) as held, ThreadPoolExecutor(1) as thread:
+        run = Run(held)
+        computed = {table.name: run.materialise(table, Workers(thread, 1)).computed for table in tables}
+        run.publish()
+    return computed
+
+
+def contents(store):
+    """Every table, read as a user would with plain polars."""
+    return {
+        table.name: pl.scan_parquet(store.tables / table.name).collect().sort("dataset", *table.key)
+        for table in TABLES
+    }
+
+
+def assert_same_tables(first, second):
+    first, second = (side if isinstance(side, dict) else contents(side) for side in (first, second))
+    for name in first:
+        assert_frame_equal(first[name], second[name], check_exact=True)
+
+
+def command(store, *arguments):
+    return [sys.executable, "-m", "irisassets", "--catalog", str(store.root), *map(str, arguments)]
+
+
+@contextmanager
+def started(arguments, log, **options):
+    """A process that is ended on leaving, with all that it started."""
+    with log.open("ab") as output:
+        process = subprocess.Popen(arguments, stdout=output, stderr=output, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        kill_tree(process)
+
+
+def kill_tree(process):
+    if process.poll() is None:
+        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
+
+
+def until(condition, seconds=180, pause=0.05):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(pause)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
