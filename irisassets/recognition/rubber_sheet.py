@@ -32,23 +32,32 @@ def unwrap(image: Grey, pupil: Boundary, limbus: Boundary) -> Grey:
 def _sample(padded: Grey, inner: Points, outer: Points) -> tuple[Grey, bool]:
     """Bilinear samples of an image with a rim of zeros, and whether those clear of the rim differ at all."""
     height, width = padded.shape[0] - 2, padded.shape[1] - 2
-    texture = np.zeros((ROWS, COLUMNS), np.uint8)
+    pixels, below = padded.ravel(), padded.ravel()[width + 2 :]
+    (inner_x, inner_y), (span_x, span_y) = inner.T.copy(), (outer - inner).T.copy()
+    across, down = np.empty(COLUMNS), np.empty(COLUMNS)
+    places, clear = np.empty(COLUMNS, np.uint32), np.empty(COLUMNS, np.bool_)
+    corners = np.empty((4, COLUMNS), np.uint8)
+    texture = np.empty((ROWS, COLUMNS), np.uint8)
     darkest, brightest = 255, 0
     for row in range(ROWS):
-        t = row / ROWS
-        for column in range(COLUMNS):
-            x = 1 + inner[column, 0] + t * (outer[column, 0] - inner[column, 0])
-            y = 1 + inner[column, 1] + t * (outer[column, 1] - inner[column, 1])
-            if not (0 < x < width + 1 and 0 < y < height + 1):
-                continue
-            left, top = np.uint32(x), np.uint32(y)  # unsigned, so indexing need not allow for negatives
-            across, down = x - left, y - top
-            upper = (1 - across) * padded[top, left] + across * padded[top, left + 1]
-            lower = (1 - across) * padded[top + 1, left] + across * padded[top + 1, left + 1]
-            level = int((1 - down) * upper + down * lower + 0.5)
-            texture[row, column] = level
-            if 1 <= x <= width and 1 <= y <= height:
-                darkest, brightest = min(darkest, level), max(brightest, level)
+        # Three loops, because only the middle one cannot be vectorised.
+        for i in range(COLUMNS):
+            x, y = 1 + inner_x[i] + row / ROWS * span_x[i], 1 + inner_y[i] + row / ROWS * span_y[i]
+            clear[i] = (x >= 1) & (x <= width) & (y >= 1) & (y <= height)
+            inside = (x > 0) & (x < width + 1) & (y > 0) & (y < height + 1)
+            x, y = (x, y) if inside else (0.0, 0.0)  # a corner of the rim
+            across[i], down[i] = x - np.floor(x), y - np.floor(y)
+            places[i] = np.int32(np.floor(y) * (width + 2) + np.floor(x))
+        for i in range(COLUMNS):
+            left, right = places[i], np.uint32(places[i] + 1)
+            corners[0, i], corners[1, i] = pixels[left], pixels[right]
+            corners[2, i], corners[3, i] = below[left], below[right]
+        for i in range(COLUMNS):
+            upper = (1 - across[i]) * corners[0, i] + across[i] * corners[1, i]
+            lower = (1 - across[i]) * corners[2, i] + across[i] * corners[3, i]
+            level = np.int32((1 - down[i]) * upper + down[i] * lower + 0.5)
+            texture[row, i] = level
+            darkest, brightest = min(darkest, level if clear[i] else 255), max(brightest, level * clear[i])
     return texture, darkest < brightest
 
 
