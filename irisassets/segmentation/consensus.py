@@ -30,7 +30,7 @@ VOTE = 0.15  # a segmenter's say, where the clearest edge has 1
 CLEAR_EDGE = 0.04  # the relative step in brightness that has half a say
 OFF_CENTRE = (0.0005, 0.001)  # the cost of the squared offset from the pupil, in x and in y
 ODD_SIZE = 0.3  # the cost of a size at either end of the sensor's range, or beyond
-LIMBUS_REACH = 3
+LIMBUS_REACH = 3.0
 LIMBUS_STIFFNESS = (0, 0.005, 0.03, 0.1, 0.1)
 DARK = 10  # grey levels added before any ratio is taken, so that noise in black is no edge
 
@@ -76,7 +76,7 @@ def _pupil(image: Grey, outlines: list[Points]) -> tuple[Ellipse, float, float]:
     peaks = rise.max(axis=1, keepdims=True)
     edges = (rise / np.maximum(peaks, 0.7 * np.median(peaks) + 1e-3)) ** 2
     curve = np.array([PUPIL_REACH, 0.0, 0.0, 0.0, 0.0])
-    for reach in (8, 4):
+    for reach in (8.0, 4.0):
         curve = logpolar.climb(edges, curve, reach, PUPIL_STIFFNESS)
     edge = rays.ellipse(curve)
     clarity = _along(edges, curve).mean() * min(max(_darkness(image, _outline(edge)), 0) / 0.2, 1)

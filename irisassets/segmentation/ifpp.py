@@ -4,12 +4,12 @@ Edge peaks around a voted centre are clustered into three smooth curves, and the
 balance point of the best. From there the strongest curve is one boundary, and a shifted copy the other.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Floats, Grey, Ints, Mask, Points
+from irisassets.arrays import Array, Floats, Grey, Ints, Mask, Points, Shape
 from irisassets.errors import Failure
 from irisassets.kernels import kernel
 from irisassets.segmentation import centre, polar, reflections
@@ -79,17 +79,26 @@ def _roundest_curve(image: Grey, x: float, y: float) -> Points:
 
 def _pull_and_push(points: Points) -> tuple[float, float]:
     """The point from which equally spaced rays to the curve balance, like springs."""
-    curve = points[:, 0] + 1j * points[:, 1]
-    angles = polar.angles(len(curve))
+    middle = _balance(points[:, 0] + 1j * points[:, 1], polar.angles(len(points)) - np.pi)
+    return float(round(middle.real)), float(round(middle.imag))
+
+
+@kernel
+def _balance(curve: Array, angles: Floats) -> complex:
     rays = np.exp(1j * angles)
-    middle = curve.mean()
+    middle = complex(curve.mean())
     for _ in range(MOST_PULLS):
-        spokes = curve - middle
-        step = (np.interp(angles, np.angle(spokes), np.abs(spokes), period=2 * np.pi) * rays).mean()
+        bearings = np.angle(curve - middle)
+        order = np.argsort(bearings)
+        order = np.concatenate((order[-1:], order, order[:1]))  # once around, and a step over at both ends
+        bearings = bearings[order]
+        bearings[0] -= 2 * np.pi
+        bearings[-1] += 2 * np.pi
+        step = (np.interp(angles, bearings, np.abs(curve[order] - middle)) * rays).mean()
         middle += step
         if max(abs(step.real), abs(step.imag)) <= SETTLED:
             break
-    return float(round(middle.real)), float(round(middle.imag))
+    return middle
 
 
 def _boundaries(image: Grey, x: float, y: float) -> tuple[Contour, Contour]:
@@ -116,8 +125,8 @@ def _contour(fan: Fan, curve: Floats) -> Contour:
     return Contour(polar.angles(CONTOUR_VERTICES), fan.points(curve)[:: len(curve) // CONTOUR_VERTICES])
 
 
-def _relative(values: Floats) -> Floats:
-    return values / (np.abs(values).max() or 1)
+def _relative(values: Floats, axis: tuple[int, ...] | None = None) -> Floats:
+    return np.asarray(values / np.maximum(np.abs(values).max(axis, keepdims=True), 1e-12))
 
 
 def _round_response(unwrapped: Grey) -> Floats:
@@ -126,11 +135,22 @@ def _round_response(unwrapped: Grey) -> Floats:
 
 def _long_response(unwrapped: Grey) -> Floats:
     """The best response to a long edge, level or slightly tilted, as a boundary is when off centre."""
+    rays, length = unwrapped.shape
+    around, along = (side // 2 for side in _long_kernel(0).shape)
+    shape = (cv2.getOptimalDFTSize(rays + 2 * around), cv2.getOptimalDFTSize(length + 2 * along))
+    borders = (around, shape[0] - rays - around, along, shape[1] - length - along)
+    spectrum = cv2.dft(cv2.copyMakeBorder(unwrapped, *borders, cv2.BORDER_REPLICATE).astype(np.float32))
     responses = [
-        cv2.filter2D(unwrapped, cv2.CV_32F, _long_kernel(tilt), borderType=cv2.BORDER_REPLICATE)
-        for tilt in LONG_TILTS
+        cv2.idft(cv2.mulSpectrums(spectrum, each, 0, conjB=True), flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
+        for each in _long_spectra(shape)
     ]
-    return np.asarray(np.max(responses, axis=0))
+    return np.ascontiguousarray(np.max(responses, axis=0)[:rays, :length])
+
+
+@lru_cache(maxsize=4)
+def _long_spectra(shape: Shape) -> list[Array]:
+    kernels = [_long_kernel(tilt) for tilt in LONG_TILTS]
+    return [cv2.dft(np.pad(each, [(0, gap) for gap in np.subtract(shape, each.shape)])) for each in kernels]
 
 
 @cache
@@ -146,16 +166,15 @@ def _three_curves(response: Floats) -> Floats:
     """Cluster the rays' peaks by position, and draw a smooth curve through each cluster, innermost first."""
     peaks = _peaks(response)
     heights = np.take_along_axis(response, peaks, axis=1)
-    clusters = np.digitize(peaks, _three_means(peaks))
+    members = np.digitize(peaks, _three_means(peaks)) == np.arange(3)[:, None, None]  # cluster, ray, peak
+    means = (peaks * members).sum(axis=(1, 2), keepdims=True) / members.sum(axis=(1, 2), keepdims=True)
+    merit = _relative(heights * members, (1, 2)) - _relative(np.abs(peaks - means) * members, (1, 2))
     rays = np.arange(len(response))
-    curves = []
-    for cluster in range(3):
-        member = clusters == cluster
-        distances = np.abs(peaks - peaks[member].mean())
-        merit = _relative(heights * member) - _relative(distances * member)
-        chosen = peaks[rays, np.where(member, merit, -np.inf).argmax(axis=1)]
-        present = member.any(axis=1)
-        curves.append(np.interp(rays, rays[present], chosen[present], period=len(rays)))
+    chosen = peaks[rays, np.where(members, merit, -np.inf).argmax(axis=2)]
+    curves = [
+        np.interp(rays, rays[present], positions[present], period=len(rays))
+        for positions, present in zip(chosen, members.any(axis=2), strict=True)
+    ]
     return polar.low_pass(np.array(curves), HARMONICS)
 
 
@@ -218,4 +237,4 @@ def _strengths(response: Floats, curves: Floats) -> Floats:
     return sums
 
 
-SEGMENTER = Segmenter(find, version=1, retouch=retouch)
+SEGMENTER = Segmenter(find, version=2, retouch=retouch)

@@ -95,11 +95,22 @@ def climb(evidence: Floats, curve: Floats, reach: float, stiffness: tuple[float,
 
     `stiffness` pulls each coefficient towards zero, which decides where the rays are silent.
     """
-    positions = np.arange(evidence.shape[1], dtype=np.float32)
-    evidence = evidence.astype(np.float32) + 1e-9  # with none at all, the curve stays where it is
     for _ in range(CLIMBS):
-        near = evidence * bell(positions - (BASIS @ curve).astype(np.float32)[:, None], reach)
-        weights = near.sum(axis=1)
+        weights, moments = _nearby(evidence, BASIS @ curve, reach)
         normal = BASIS.T * weights @ BASIS + weights.sum() * np.diag(stiffness)
-        curve = np.linalg.lstsq(normal, BASIS.T @ (near @ positions))[0]
+        curve = np.linalg.solve(normal, BASIS.T @ moments)
     return curve
+
+
+@fast_kernel
+def _nearby(evidence: Floats, centres: Floats, reach: float) -> tuple[Floats, Floats]:
+    """Each ray's evidence under a bell, and its first moment. A trace at the centre holds an empty ray."""
+    weights, moments = np.full(len(centres), 1e-6), 1e-6 * centres
+    for ray, centre in enumerate(centres):
+        for position in range(
+            max(int(centre - 4 * reach), 0), min(int(centre + 4 * reach), evidence.shape[1])
+        ):
+            weight = evidence[ray, position] * np.exp(-0.5 * ((position - centre) / reach) ** 2)
+            weights[ray] += weight
+            moments[ray] += weight * position
+    return weights, moments

@@ -5,13 +5,13 @@ unwrapped ring: a coarse path for the rubber sheet, and a fine one, which follow
 Within this module, angles are in degrees and run anticlockwise on screen.
 """
 
-from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Array, Floats, Grey, Ints, Mask, Shape
+from irisassets.arrays import Array, Floats, Grey, Ints, Mask, Points, Shape
 from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel, kernel
 from irisassets.segmentation.boundaries import Contour
@@ -23,6 +23,10 @@ SMALLEST_PUPIL, SMALLEST_IRIS = 11, 99  # diameters
 LEAST_RATIO, MOST_RATIO = 0.2, 0.7  # of the pupil's size to the iris's
 ROUNDS = 100  # of smoothing
 OUTLIER = 2.35  # standard deviations from the iris's mean level
+SLACK = 10  # pixels by which the fine iris may pass the coarse one
+
+# Sectors in which eyelids are likely, so that the coarse contours take longer steps there.
+PUPIL_LIDS, IRIS_LIDS = ((45, 135),), ((-1, 180), (225, 315))
 
 
 class _Circle(NamedTuple):
@@ -40,24 +44,23 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
 
     fine_pupil = _trace(filled, pupil, _angles(2 / pupil.radius), pupil.radius - 20, pupil.radius + 20)
     pupil = _fit_circle(fine_pupil)
-    angles = _angles(4 / pupil.radius, lambda angle: 2 if 45 < angle < 135 else 1)
+    angles = _angles(4 / pupil.radius, PUPIL_LIDS, stride=2)
     coarse_pupil = _trace(filled, pupil, angles, pupil.radius - 20, pupil.radius + 20)
     pupil = _fit_circle(coarse_pupil)
 
     least = max(int(pupil.radius / MOST_RATIO), sizes.iris[0] // 2)
     most = min(int(pupil.radius / LEAST_RATIO), int(0.75 * sizes.iris[1]))
-    angles = _angles(2 / least, lambda angle: 3 if angle < 180 or 225 < angle < 315 else 1)
+    angles = _angles(2 / least, IRIS_LIDS, stride=3)
     coarse_iris = _trace(filled, pupil, angles, least, most)
     iris = _fit_circle(coarse_iris)
 
-    hole = _inside(fine_pupil, shape)
-    allowed = cv2.dilate(_inside(coarse_iris, shape), _disc(21)) > cv2.dilate(hole, _disc(21), anchor=(10, 1))
+    allowed = _grown(coarse_iris.vertices, shape) > _grown(fine_pupil.vertices - (0, SLACK - 1), shape)
     fine_iris = _trace(filled, pupil, _angles(2 / iris.radius), iris.radius - 50, iris.radius + 20, allowed)
-    visible = _without_lashes(image, _inside(fine_iris, shape) > hole, pupil)
-    return Segmentation(coarse_pupil, coarse_iris, shape, visible)
+    ring = _inside(fine_iris.vertices, shape) > _inside(fine_pupil.vertices, shape)
+    return Segmentation(coarse_pupil, coarse_iris, shape, _without_lashes(image, ring, pupil))
 
 
-SEGMENTER = Segmenter(find)
+SEGMENTER = Segmenter(find, version=2)
 
 
 def _admissible(sizes: Sizes, shape: Shape) -> Sizes:
@@ -86,14 +89,14 @@ def _fill_holes_around(image: Grey, pupil: _Circle, side: int) -> Grey:
     return filled
 
 
-def _angles(radians: float, stride: Callable[[float], int] | None = None) -> Floats:
-    """Once around in steps of that size, or of a multiple where eyelids are likely."""
+@cache
+def _angles(radians: float, lids: tuple[tuple[int, int], ...] = (), stride: int = 1) -> Floats:
+    """Once around in steps of that size, or `stride` times as long within the sectors `lids`."""
     step = float(np.degrees(radians))
-    if stride is None:
-        return np.arange(0, 360, step)
     angles, angle = [], 0.0
     while angle < 360:
-        angle += (stride(angle) - 1) * step
+        if any(start < angle < end for start, end in lids):
+            angle += (stride - 1) * step
         angles.append(angle)
         angle += step
     return np.array(angles)
@@ -210,12 +213,13 @@ def _fit_circle(contour: Contour) -> _Circle:
     return _Circle(int(mean[0] + centre[0]), int(mean[1] + centre[1]), int(radius))
 
 
-def _inside(contour: Contour, shape: Shape) -> Array:
-    return cv2.fillPoly(np.zeros(shape, np.uint8), [contour.vertices.astype(np.int32)], 1)
+def _inside(polygon: Points, shape: Shape) -> Array:
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [polygon.astype(np.int32)], 1)
 
 
-def _disc(diameter: int) -> Array:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (diameter, diameter))
+def _grown(polygon: Points, shape: Shape) -> Array:
+    """Dilated by `SLACK`. Drawing the outline with a round pen is far quicker than morphology."""
+    return cv2.polylines(_inside(polygon, shape), [polygon.astype(np.int32)], True, 1, 2 * SLACK)
 
 
 def _without_lashes(image: Grey, ring: Mask, pupil: _Circle) -> Mask:
@@ -223,7 +227,9 @@ def _without_lashes(image: Grey, ring: Mask, pupil: _Circle) -> Mask:
     rows = np.s_[max(pupil.y, 0) : max(pupil.y + pupil.radius, 0)]
     if not ring[rows].any():
         return ring
-    safe = cv2.erode(ring[rows].view(np.uint8), _disc(11), borderValue=0)
+    safe = cv2.erode(
+        ring[rows].view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11)), borderValue=0
+    )
     if not safe.any():
         return ring
     mean, deviation = (value.item() for value in cv2.meanStdDev(image[rows], mask=safe))
