@@ -55,7 +55,7 @@ def _sample(padded: Grey, inner: Points, outer: Points) -> tuple[Grey, bool]:
         for i in range(COLUMNS):
             upper = (1 - across[i]) * corners[0, i] + across[i] * corners[1, i]
             lower = (1 - across[i]) * corners[2, i] + across[i] * corners[3, i]
-            level = np.int32((1 - down[i]) * upper + down[i] * lower + 0.5)
+            level = int(np.int32((1 - down[i]) * upper + down[i] * lower + 0.5))  # 32 bits vectorise
             texture[row, i] = level
             darkest, brightest = min(darkest, level if clear[i] else 255), max(brightest, level * clear[i])
     return texture, darkest < brightest
