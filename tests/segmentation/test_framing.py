@@ -97,8 +97,8 @@ def test_without_any_eye_a_close_up_is_assumed():
 
 def test_a_ring_of_lamps_is_not_taken_for_the_pupil():
     image = np.full((280, 320), 110, np.uint8)
-    cv2.circle(image, (150, 140), 40, 25, cv2.FILLED)
+    cv2.circle(image, (150, 140), 32, 25, cv2.FILLED)
     for angle in np.arange(8) * np.pi / 4:
-        cv2.circle(image, (round(150 + 16 * np.cos(angle)), round(140 + 16 * np.sin(angle))), 5, 255, -1)
+        cv2.circle(image, (round(150 + 19 * np.cos(angle)), round(140 + 19 * np.sin(angle))), 5, 255, -1)
     pupil = locate_pupil(cv2.GaussianBlur(image, (0, 0), 1.5), 6, 90)
-    assert pupil[1:] == pytest.approx((150, 140, 40), abs=5)
+    assert pupil[1:] == pytest.approx((150, 140, 32), abs=5)
