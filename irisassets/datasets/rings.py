@@ -27,7 +27,7 @@ def estimate(visible: Mask) -> tuple[Ellipse, Ellipse]:
     edge = _edge(_without_specks(visible))
     if len(edge) < 2 * np.pi * SMALLEST:
         raise Failure("the mask shows too little iris to estimate a ring")
-    hull = edge[cv2.convexHull(edge.astype(np.float32), returnPoints=False).ravel()]
+    hull = edge[cv2.convexHull(edge.astype(np.float32), returnPoints=False).ravel().astype(np.intp)]
     (x, y), reach = cv2.minEnclosingCircle(hull.astype(np.float32))
     if len(edge) > 100 * reach:  # a clean ring's edge is about 12 radii long
         raise Failure("the mask is too ragged to estimate a ring")
@@ -38,7 +38,8 @@ def estimate(visible: Mask) -> tuple[Ellipse, Ellipse]:
 
     def plausible_pupil(centres: Points, radii: Floats) -> Mask:
         offsets = np.hypot(*(centres - (limbus.x, limbus.y)).T) / limbus.radius
-        return (offsets < 0.35) & (radii > 0.08 * limbus.radius) & (offsets + radii / limbus.radius < 0.95)
+        ratios = radii / limbus.radius
+        return np.asarray((offsets < 0.35) & (ratios > 0.08) & (offsets + ratios < 0.95))
 
     outer = edge[np.hypot(*(edge - (x, y)).T) > 0.5 * reach]
     limbus = _fit("limbus", outer, hull, +1, tolerance, plausible_limbus)
@@ -88,7 +89,7 @@ def _fit(
     votes = np.maximum(1 - (beyond / 3) ** 2, 0) - 2 * np.clip(beyond / 3 - 1, 0, 1)
     best = votes.sum(axis=1).argmax()
 
-    curve = Ellipse.circle(*centres[best], radii[best])
+    curve = Ellipse.circle(centres[best, 0], centres[best, 1], radii[best])
     for slack in (3, 2, 1.5, 1, 1, 1):
         beyond = empty_side * _distances(points, curve) / tolerance
         on_curve = (beyond > -slack) & (beyond < 4 * slack)  # what sticks out cannot be an eyelid

@@ -121,4 +121,4 @@ def _cost(parameters: Floats, inputs: Floats, e2: Floats) -> tuple[float, Floats
 
 def _sigmoid(z: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-z))
+        return np.asarray(1 / (1 + np.exp(-z)))

@@ -23,7 +23,7 @@ class Trace:
 
 def trace(mask: Mask) -> Trace:
     """Close small holes, scan along rows and along columns, and prune each boundary once."""
-    closed = np.asarray(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, CLOSING))
+    closed = np.asarray(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, CLOSING), np.uint8)
     left, top, width, height = cv2.boundingRect(closed)
     across = _scan(closed, _spread(top, height))
     down = _scan(closed.T, _spread(left, width))

@@ -41,8 +41,8 @@ OPEN = (_OPEN / _OPEN.sum()).astype(np.float32)
 
 def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> Segmentation:
     """Two ellipses, and a confidence that is high only if both are agreed on and plain to see."""
-    usable = [candidates[name] for name in sorted(candidates)]
-    rings = [(each.pupil, each.limbus) for each in usable if each.pupil and each.limbus]
+    ordered = [candidates[name] for name in sorted(candidates)]
+    rings = [(each.pupil, each.limbus) for each in ordered if each.pupil and each.limbus]
     if not rings:
         raise Failure("no segmenter found an iris")
     pupils, limbi = ([_outline(boundary) for boundary in column] for column in zip(*rings, strict=True))
@@ -118,4 +118,5 @@ def _limbus(
 
 
 def _along(values: Floats, curve: Floats) -> Floats:
-    return values[np.arange(RAYS), np.rint(BASIS @ curve).astype(np.intp).clip(0, values.shape[1] - 1)]
+    positions = np.rint(BASIS @ curve).astype(np.intp).clip(0, values.shape[1] - 1)
+    return np.asarray(values[np.arange(RAYS), positions])

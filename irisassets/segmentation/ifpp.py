@@ -55,12 +55,12 @@ def retouch(image: Grey) -> Grey:
 def _reflections(image: Grey) -> Mask:
     counts = cv2.calcHist([image], [0], None, [256], [0, 256]).cumsum()
     bright = image >= int(np.searchsorted(counts, REFLECTION_PERCENTILE * image.size))
-    grown = cv2.dilate(bright.view(np.uint8), REFLECTION_HALO, iterations=REFLECTION_DILATIONS)
+    grown: Array = cv2.dilate(bright.view(np.uint8), REFLECTION_HALO, iterations=REFLECTION_DILATIONS)
     return reflections.spots(grown, 1, LARGEST_REFLECTION).view(np.bool_)
 
 
 def _voted_centre(image: Grey, glints: Mask) -> tuple[float, float]:
-    blurred = cv2.GaussianBlur(image.astype(np.float32), (3, 3), 1)
+    blurred: Array = cv2.GaussianBlur(image.astype(np.float32), (3, 3), 1)
     voters = centre.voters(centre.Gradient.sobel(blurred, 7, ignore=glints))
     x, y = centre.elect(voters, centre.Gradient.sobel(image, 5, ignore=glints))
     return float(round(x)), float(round(y))

@@ -64,7 +64,7 @@ def rise(levels: Floats, sigma: float) -> Floats:
     """By how much the levels step up outwards at each position; 0 where they fall."""
     offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
     weights = offsets * np.exp(-0.5 * (offsets / sigma) ** 2)
-    weights /= weights[offsets > 0].sum()
+    weights = weights / weights[offsets > 0].sum()
     return np.maximum(cv2.filter2D(levels, -1, weights[None], borderType=cv2.BORDER_REPLICATE), 0)
 
 

@@ -180,7 +180,7 @@ def _most(a: np.float32, b: np.float32) -> np.float32:
 
 
 @kernel
-def _best_path(gains: Grey) -> Ints:
+def _best_path(gains: Array) -> Ints:
     """A column for each row, moving by one at most, with the largest sum, and bent so that its ends meet."""
     steps, width = gains.shape
     totals = np.full((steps + 1, width + 2), -1, np.int32)
@@ -190,7 +190,7 @@ def _best_path(gains: Grey) -> Ints:
         for x in range(width):
             this[x + 1] = gain[x] + max(last[x], last[x + 1], last[x + 2])
     path = np.empty(steps, np.int64)
-    x = end = np.argmax(totals[steps])
+    x = end = int(np.argmax(totals[steps]))
     for step in range(steps - 1, -1, -1):
         path[step] = x - 1
         inner, level, outer = totals[step, x - 1], totals[step, x], totals[step, x + 1]
@@ -233,7 +233,7 @@ def _without_lashes(image: Grey, ring: Mask, pupil: _Circle) -> Mask:
     if not safe.any():
         return ring
     mean, deviation = (value.item() for value in cv2.meanStdDev(image[rows], mask=safe))
-    outliers = cv2.LUT(image, (np.abs(np.arange(256) - mean) > OUTLIER * deviation).view(np.uint8))
+    outliers: Array = cv2.LUT(image, (np.abs(np.arange(256) - mean) > OUTLIER * deviation).view(np.uint8))
     outside = (~ring).view(np.uint8)
     reconstruct(outside, outside | outliers)
     return np.asarray(outside == 0)

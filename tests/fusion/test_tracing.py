@@ -27,6 +27,15 @@ def test_holes_are_not_taken_for_the_pupil(drawn):
     assert radii(trace(mask).pupil) == pytest.approx(40, abs=1.5)
 
 
+def test_the_gaps_of_many_lashes_are_not_taken_for_the_pupil(drawn):
+    mask = drawn()
+    for left in range(100, 220, 16):
+        mask[:70, left : left + 8] = False
+    pupil = trace(mask).pupil
+    assert len(pupil) > 100
+    assert radii(pupil) == pytest.approx(40, abs=1.5)
+
+
 def test_pruning_drops_the_far_and_the_near_point():
     angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
     circle = 50 * np.column_stack([np.cos(angles), np.sin(angles)])
