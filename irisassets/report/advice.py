@@ -11,21 +11,14 @@ from irisassets.catalog.store import Store
 from irisassets.catalog.table import Row
 from irisassets.errors import InputError
 from irisassets.evaluation.bootstrap import ALPHA
+from irisassets.report import wording
 from irisassets.tables import rejections, scores
 from irisassets.tables.roster import Roster
 from irisassets.tables.segmentations import KEPT
 
 SCENARIOS = {
-    "CUC": "If only the probes are compressed (CUC)",
+    "CUC": "If the enrolled images stay uncompressed (CUC)",
     "CCC": "If the enrolled images are compressed too (CCC)",
-}
-CODEC_NAMES = {
-    "jpg": "JPEG",
-    "j2k": "JPEG 2000",
-    "jxr": "JPEG XR",
-    "avif": "AVIF",
-    "jxl": "JPEG XL",
-    "webp": "WebP",
 }
 
 _SYSTEM = """
@@ -52,38 +45,42 @@ class Advice:
     @property
     def setting(self) -> str:
         """Which system this is about, and how it does before compression."""
-        system = (
-            self.segmenter if self.segmenter == self.extractor else f"{self.segmenter} with {self.extractor}"
-        )
         return (
-            f"The system is {system}{', the most accurate of those run on compressed images' * self.chosen} "
-            f"(EER {100 * self.eer:.2f} %). Its threshold is fixed so that it accepts {100 * self.far:g} % of "
-            f"impostors on the uncompressed images, where it rejects {100 * self.budgets['uncompressed_frr'][0]:.2f} % "
-            "of genuine attempts."
+            f"The system is {wording.system(self.segmenter, self.extractor)}"
+            f"{', the most accurate of those run on compressed images' * self.chosen} "
+            f"(EER {wording.percent(self.eer)}). Its threshold is fixed on the uncompressed images, so that it "
+            f"accepts at most {100 * self.far:g} % of impostors. There it rejects "
+            f"{wording.percent(self.budgets['uncompressed_frr'][0])} of genuine attempts."
         )
 
     def verdict(self, scenario: str) -> list[str]:
-        sizes = self.sizes.filter(scenario=scenario)
-        safe, unsafe = sizes.drop_nulls("mean_bytes"), sizes.filter(pl.col("mean_bytes").is_null())
-        limit = f"the rise in false rejections within {_points(self.tolerance)}, with 95 % confidence"
-        sentences = [f"{SCENARIOS[scenario]}, no tested size is shown to keep {limit}."]
+        safe, measured = self.safe(scenario), self.measured(scenario)
+        unsafe = self.sizes.filter(pl.col("mean_bytes").is_null(), scenario=scenario)
+        opening = SCENARIOS[scenario]
+        limit = f"the rise in false rejections within {wording.points(self.tolerance)}, with 95 % confidence"
         if len(safe):
-            sentences = [
-                f"{SCENARIOS[scenario]}, these sizes and all larger ones keep {limit}: {_list(safe)}."
-            ]
+            sentences = [f"{opening}, these sizes and all larger tested ones keep {limit}: {sizes_of(safe)}."]
+        else:
+            sentences = [f"{opening}, no tested size is shown to keep {limit}."]
         if len(unsafe):
-            tolerance = _rounded_up(min(unsafe["least_tolerance"]))
-            among = (
-                f"For {', '.join(_name(codec) for codec in unsafe['codec'])} none does; the"
-                if len(safe)
-                else "The"
-            )
+            least = _rounded_up(min(unsafe["least_tolerance"]))
+            supported = self.safe(scenario, least).join(unsafe, on="codec", how="semi")
+            others = wording.listed(map(wording.codec, unsafe["codec"]))
             sentences.append(
-                f"{among} smallest tolerance that this data supports is {_points(tolerance)}, for "
-                f"{_list(self._within(scenario, tolerance).join(unsafe, on='codec', how='semi'))}."
+                f"{f'For {others} none does, and the' if len(safe) else 'The'} smallest tolerance that this data "
+                f"supports is {wording.points(least)}, for {sizes_of(supported)}."
             )
-        if not len(safe) and len(wider := self._within(scenario, tolerance + self.tolerance)):
-            sentences.append(f"A tolerance of {_points(tolerance + self.tolerance)} allows {_list(wider)}.")
+        if len(unproven := measured.join(safe, on="codec", how="anti")):
+            sentences.append(
+                f"As measured, with no allowance for chance, the rise is within {wording.points(self.tolerance)} "
+                f"down to {sizes_of(unproven)}."
+            )
+        # Blurred eyes look alike, so fewer rejections can be bought with more false accepts.
+        if len(lax := pl.concat([safe, measured]).filter(pl.col("far_change") > self.far)):
+            worst = lax.sort("far_change", "codec").tail(1)
+            sentences.append(
+                f"Mind the false accepts: with {sizes_of(worst)} they rise by {wording.points(worst['far_change'][0])}."
+            )
         return sentences
 
     @property
@@ -94,14 +91,24 @@ class Advice:
             return None
         needed = math.ceil(math.log(ALPHA) / math.log1p(-self.tolerance))
         return (
-            f"With {subjects:,} subjects no bound can be under {_points(_rounded_up(floor))}, even if nothing "
-            f"changes: a rarer fault could have missed them all. Showing {_points(self.tolerance)} takes at least "
-            f"{needed:,} subjects."
+            f"With {wording.count(subjects, 'subject')}, no bound can be under {wording.points(_rounded_up(floor))} "
+            "even if no decision changes, since a fault that strikes fewer people could have missed them all. "
+            f"Showing {wording.points(self.tolerance)} takes at least {needed:,} subjects."
         )
 
-    def _within(self, scenario: str, tolerance: float) -> pl.DataFrame:
-        within = self.budgets.filter(pl.col("needed_tolerance") <= tolerance, scenario=scenario)
-        return within.sort("mean_target_bytes").unique("codec", keep="first").sort("mean_bytes", "codec")
+    def safe(self, scenario: str, tolerance: float | None = None) -> pl.DataFrame:
+        """Each codec's smallest size that is shown to be within the tolerance, the smallest first."""
+        return self._smallest(scenario, "upper_bound", tolerance or self.tolerance)
+
+    def measured(self, scenario: str, rise: str = "rise") -> pl.DataFrame:
+        """The same by the measured rise, which promises nothing for other people's eyes."""
+        return self._smallest(scenario, rise, self.tolerance)
+
+    def _smallest(self, scenario: str, column: str, tolerance: float) -> pl.DataFrame:
+        """A size counts only if every larger one does too."""
+        falling = self.budgets.filter(scenario=scenario).sort("mean_target_bytes", descending=True)
+        within = falling.filter(pl.col(column).cum_max().over("codec") <= tolerance)
+        return within.unique("codec", keep="last").sort("mean_bytes", "codec")
 
 
 def advise(
@@ -180,21 +187,13 @@ def _rejections(store: Store, dataset: str, segmenter: str, extractor: str, far:
     return pl.DataFrame(rows, rejections.TABLE.schema)
 
 
-def _name(codec: str) -> str:
-    return CODEC_NAMES.get(codec, codec)
-
-
-def _list(sizes: pl.DataFrame) -> str:
-    return ", ".join(
-        f"{_name(codec)} at {size:,.0f} bytes"
-        for codec, size in sizes.select("codec", "mean_bytes").iter_rows()
-    )
+def sizes_of(budgets: pl.DataFrame) -> str:
+    """Achieved sizes, never targets."""
+    rows = budgets.select("codec", "mean_bytes").iter_rows()
+    return wording.listed(f"{wording.codec(codec)} at {size:,.0f} bytes" for codec, size in rows)
 
 
 def _rounded_up(fraction: float) -> float:
     """To a tenth of a point, so that the printed figure can be typed as the tolerance."""
-    return math.ceil(round(1000 * fraction, 9)) / 1000
-
-
-def _points(fraction: float) -> str:
-    return f"{100 * fraction:.3g} percentage point{'s' * (round(100 * fraction, 6) != 1)}"
+    tenths = math.ceil(round(1000 * fraction, 9))
+    return (tenths + (tenths / 1000 < fraction)) / 1000

@@ -1,0 +1,94 @@
+"""A data set's results as files for other tools: tables, figures, masks and scores."""
+
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import polars as pl
+
+from irisassets import formats
+from irisassets.catalog.conditions import UNCOMPRESSED
+from irisassets.catalog.parts import scan
+from irisassets.catalog.run import Run
+from irisassets.report import drawing
+from irisassets.report.exhibits import Chart
+from irisassets.report.results import Results
+from irisassets.report.sections import sections
+from irisassets.tables import fused_masks, images, masks, outlines, scores
+
+VIEWS = (
+    *(f"recompression.table_{number}" for number in range(1, 7)),
+    *(
+        f"recompression.{name}"
+        for name in ("metric_series", "error_series", "eer_series", "effects", "size_accuracy")
+    ),
+    *(f"recompression.{name}" for name in ("metrics_srcc", "errors_srcc_a", "errors_srcc_i")),
+    *(f"fusion.{name}" for name in ("table_5", "table_6", "errors", "prediction", "selection")),
+    *("systems", "eers", "contrasts", "budgets", "advice", "conditions", "srcc_a", "srcc_i"),
+    *("suspect_labels", "problems"),
+)
+SCORE_LINE_BYTES = 14  # such as "-1 -0.4612345" and its line end
+
+
+def write_tables(results: Results, folder: Path) -> int:
+    """Each view that has rows, as CSV and as LaTeX. Like the others, it gives the number of files."""
+    filled = {view.replace(".", "_"): rows for view in VIEWS if len(rows := results[view])}
+    for name, rows in filled.items():
+        _file(folder, f"{name}.csv").write_bytes(formats.csv(rows).encode())
+        _file(folder, f"{name}.tex").write_bytes(formats.latex(rows.drop("dataset")).encode())
+    return 2 * len(filled)
+
+
+def write_figures(results: Results, folder: Path) -> int:
+    exhibits = [exhibit for section in sections(results, every_system=True) for exhibit in section.exhibits]
+    charts = [exhibit for exhibit in exhibits if isinstance(exhibit, Chart)]
+    for chart in charts:
+        _file(folder, f"{chart.name}.pdf").write_bytes(drawing.sheet(chart, "pdf"))
+    return len(charts)
+
+
+def write_masks(run: Run, folder: Path) -> int:
+    """`<segmenter>/<image>.png` for the uncompressed images: white is iris, and a failure is all black."""
+    sizes = run.scan(images.TABLE).select("image_id", "height", "width").collect()
+    shapes = {name: (height, width) for name, height, width in sizes.iter_rows()}
+    names = {name: str(PurePosixPath(name).with_suffix(".png")) for name in shapes}
+    if len({name.casefold() for name in names.values()}) < len(names):  # a.bmp beside a.jpg
+        names = {name: f"{name}.png" for name in shapes}
+    files = 0
+    for part in run.parts(masks.TABLE) + run.parts(fused_masks.TABLE):
+        for row in scan([part.path]).filter(condition=UNCOMPRESSED).collect().iter_rows(named=True):
+            mask = outlines.from_row(row, shapes[row["image_id"]]).mask
+            _file(folder, row["segmenter"], names[row["image_id"]]).write_bytes(
+                images.to_png(mask * np.uint8(255))
+            )
+            files += 1
+    return files
+
+
+def count_scores(run: Run) -> int:
+    return sum(part.rows for part in run.parts(scores.TABLE))
+
+
+def write_scores(run: Run, folder: Path) -> int:
+    """`<condition>/<segmenter>.<extractor>.<scenario>.txt` for bob.measure: 1 or -1, and a similarity.
+
+    A part holds whole lists and fits in memory, which all scores together need not.
+    """
+    key = ["condition", *scores.TABLE.cell]
+    distance = pl.col("score")
+    worst = distance.filter(distance.is_finite()).max().fill_null(0)
+    finite = pl.when(distance.is_finite()).then(distance).otherwise(worst + worst.abs() + 1)
+    files = 0
+    for part in run.parts(scores.TABLE):
+        rows = scan([part.path]).select(*key, "genuine", "score").collect()
+        for (condition, *system), pairs in rows.partition_by(key, as_dict=True).items():
+            path = _file(folder, condition.replace("/", "_"), f"{'.'.join(system)}.txt")
+            lines = pairs.select(label=2 * pl.col("genuine").cast(pl.Int8) - 1, similarity=-finite)
+            lines.write_csv(path, include_header=False, separator=" ")
+            files += 1
+    return files
+
+
+def _file(folder: Path, *names: str) -> Path:
+    path = folder.joinpath(*names)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -1,0 +1,317 @@
+"""What the data says, for a reader who has not seen the papers. Text between backticks is to be typed."""
+
+import json
+from dataclasses import dataclass
+
+import polars as pl
+
+from irisassets.catalog.table import Row
+from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
+from irisassets.report import wording
+from irisassets.report.advice import SCENARIOS, Advice, sizes_of
+from irisassets.report.results import Results
+from irisassets.report.wording import count, listed, percent, points
+
+MOST_NAMED = 8
+MEASURES = {"eer": "the equal error rate", "e1": "the segmentation error"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    question: str
+    answer: str
+    paragraphs: list[str]
+
+
+def findings(results: Results) -> list[Finding]:
+    questions = {
+        "How well are these eyes recognised?": _accuracy,
+        "How small can the images be?": _size,
+        "Were the images compressed already?": _history,
+        "Does an earlier JPEG compression matter?": _precompression,
+        "Does it help to fuse segmenters?": _fusion,
+        "Are the labels right?": _labels,
+        "Did anything go wrong?": _problems,
+    }
+    answers = {question: answer(results) for question, answer in questions.items()}
+    return [Finding(question, said[0], said[1:]) for question, said in answers.items() if said]
+
+
+# Each of these gives the short answer and then its paragraphs, or nothing if the question does not arise.
+
+
+def _accuracy(results: Results) -> list[str]:
+    if (systems := results["systems"]).is_empty():
+        return [
+            "There are no error rates.",
+            "They take a grid with a segmenter and an extractor, and at least two eyes, one of them with two images.",
+        ]
+    best = systems.row(0, named=True)
+    pairs = (
+        f"{best['genuine_pairs']:,} pairs of the same eye and {best['impostor_pairs']:,} of different eyes"
+    )
+    if best["eer"] == 0:
+        sentences = [f"One threshold tells apart all {pairs}. More eyes would show errors that these do not."]
+    else:
+        sentences = [
+            "That is the share of wrong decisions at the threshold where false accepts and false rejections are "
+            f"equally common, over {pairs}.",
+            "The subjects are too few for an interval."
+            if best["ci_low"] is None
+            else f"Its 95 % interval is {percent(best['ci_low'])} to {percent(best['ci_high'])}.",
+        ]
+    if best["frr_at_far_1e3"]:
+        sentences.append(
+            f"Set to accept one impostor in 1,000, it rejects {percent(best['frr_at_far_1e3'])} of genuine attempts."
+        )
+    if best["ci_high"] is not None and (close := (systems["ci_low"][1:] <= best["ci_high"]).sum()):
+        sentences.append(
+            f"It overlaps with the interval of {count(int(close), 'other system')}, so the order may be chance."
+        )
+    name = wording.system(best["segmenter"], best["extractor"])
+    subject = f"The best of {len(systems)} systems, {name}," if len(systems) > 1 else f"The system {name}"
+    return [f"{subject} has an equal error rate (EER) of {percent(best['eer'])}.", " ".join(sentences)]
+
+
+def _size(results: Results) -> list[str]:
+    if (advice := results.advice) is None:
+        if results["systems"].is_empty():
+            return []
+        if results["eers"].filter(pl.col("codec") != "none").is_empty():
+            return [
+                "Not tested.",
+                "No compressed images were matched. That takes a grid with codecs, such as `quick`.",
+            ]
+        return [
+            "There are too few pairs to tell.",
+            "Fixing a threshold takes at least 100 pairs of different eyes. Add subjects, or set "
+            '`impostors = "all"` in the grid.',
+        ]
+    scenarios = [scenario for scenario in SCENARIOS if scenario in advice.sizes["scenario"]]
+    last = [advice.caveat, _blame(advice, scenarios[0])]
+    return [
+        _size_in_short(advice, scenarios),
+        advice.setting,
+        *(" ".join(advice.verdict(scenario)) for scenario in scenarios),
+        " ".join(
+            [*filter(None, last), f"For other limits or systems, see `irisassets advise {results.name}`."]
+        ),
+    ]
+
+
+def _size_in_short(advice: Advice, scenarios: list[str]) -> str:
+    scenario, limit = scenarios[0], points(advice.tolerance)
+    where = " against uncompressed enrolment" * (scenario == "CUC")
+    if len(safe := advice.safe(scenario)):
+        return f"{sizes_of(safe.head(1))} adds at most {limit} of false rejections{where}."
+    if len(measured := advice.measured(scenario)):
+        return (
+            f"{sizes_of(measured.head(1))} added at most {limit} of false rejections{where}, but this data "
+            f"cannot rule out {points(measured['needed_tolerance'][0])}."
+        )
+    return f"Even the largest tested size of each codec added more than {limit} of false rejections."
+
+
+def _blame(advice: Advice, scenario: str) -> str | None:
+    """Whether the segmenter gives way before the texture does."""
+    kept = advice.measured(scenario, "rise_with_kept_boundaries").join(
+        advice.measured(scenario).select("codec", own="mean_target_bytes"),
+        on="codec",
+        how="left",
+        maintain_order="left",
+    )
+    if (
+        smaller := kept.filter(pl.col("own").is_null() | (pl.col("mean_target_bytes") < pl.col("own")))
+    ).is_empty():
+        return None
+    return (
+        f"The segmenter gives way before the texture does: with the iris located before compression, the measured "
+        f"rise ({scenario}) stays within the limit down to {sizes_of(smaller)}."
+    )
+
+
+def _history(results: Results) -> list[str]:
+    history = results["compression_history"]
+    if history.is_empty():
+        return []
+    if (jpegs := history.filter(verdict="jpeg")).is_empty():
+        return [
+            f"No trace of JPEG was found in {count(len(history), 'image')}.",
+            "The test reads headers and pixels. It can miss a very high quality, an image that was resized "
+            "afterwards, and other codecs.",
+        ]
+    common = (
+        jpegs.drop_nulls("quality").group_by("quality").len().sort("len", "quality", descending=True).head(3)
+    )
+    qualities = [f"about {quality} for {number:,}" for quality, number in common.iter_rows()]
+    return [
+        f"Yes: {len(jpegs):,} of {count(len(history), 'image')} had been through JPEG.",
+        (f"The quality was {listed(qualities)}. " if qualities else "")
+        + "For those, “uncompressed” in this report means “as supplied”, and every compression is a recompression.",
+    ]
+
+
+def _precompression(results: Results) -> list[str]:
+    effects = results["recompression.effects"].filter(
+        pl.col("measure").is_in(list(MEASURES)), comparison="recompressed - single"
+    )
+    if effects.is_empty():
+        return []
+    qualities = listed(map(str, effects["precompression"].unique().sort()))
+    method = (
+        f"Images that were first saved as JPEG (quality {qualities}) are compared with images compressed once, at "
+        "the same target size. The verdicts allow for pairs that share a person, and for the number of comparisons."
+    )
+    if (subjects := results["images"]["subject"].n_unique()) <= TOO_FEW_SUBJECTS:
+        return [f"With {count(subjects, 'subject')}, no difference can be told from chance.", method]
+    real = effects.filter("significant")
+    worse = int((real["difference"] > 0).sum())
+    answer = (
+        f"In {len(real):,} of {count(len(effects), 'comparison')}: it harms in {worse:,} and helps in {len(real) - worse:,}."
+        if len(real)
+        else f"No effect beyond chance was found in {count(len(effects), 'comparison')}."
+    )
+    largest = [
+        _effect(
+            rows.sort(
+                pl.col("significant").fill_null(False),
+                pl.col("difference").abs(),
+                "condition",
+                "segmenter",
+                "extractor",
+                "scenario",
+                "truth",
+            ).row(-1, named=True)
+        )
+        for measure in MEASURES
+        if len(rows := effects.filter(pl.col("difference") != 0, measure=measure))
+    ]
+    if flagged := effects["exceeds_paper_bound"].sum():
+        method += f" The bound of Bergmüller et al., which allows for neither, is exceeded by {flagged:,} of the EERs."
+    return [answer, method, *([" ".join(largest)] if largest else [])]
+
+
+def _effect(row: Row) -> str:
+    interval = (
+        ""
+        if row["ci_low"] is None
+        else f"; on its own, {100 * row['ci_low']:+.2f} to {100 * row['ci_high']:+.2f} points"
+    )
+    return (
+        f"The largest {'real change' if row['significant'] else 'change, which may be chance,'} in "
+        f"{MEASURES[row['measure']]} is from {percent(row['baseline_value'])} to {percent(row['value'])} "
+        f"({wording.system(row['segmenter'], row['extractor'])}, {row['scenario'] or row['truth']}, "
+        f"{wording.codec(row['codec'])} at {row['mean_bytes']:,.0f} bytes after quality {row['precompression']}{interval})."
+    )
+
+
+def _fusion(results: Results) -> list[str]:
+    better = pl.col("difference") < 0
+    fusions = (
+        results["contrasts"]
+        .filter(
+            (pl.col("truth") == "ring") | ((pl.col("measure") == "eer") & (pl.col("scenario") == "CCC")),
+            ~pl.col("segmenter").str.contains("&", literal=True),
+            comparison="fused - single",
+        )
+        .with_columns(pl.col("significant").fill_null(False))
+        .group_by("measure", "segmenter", "extractor")
+        .agg(
+            value=pl.first("value"),
+            best_input=pl.min("baseline_value"),
+            better=better.all(),
+            shown=(better & pl.col("significant")).all(),
+            harmful=(~better & pl.col("significant")).any(),
+        )
+        .sort("value", "segmenter", "extractor")
+    )
+    if fusions.is_empty():
+        return []
+    paragraph = [
+        "A fusion combines the boundaries from two segmenters (a+b) or from four (consensus). It helps if it beats "
+        "every one of them on the test half of the images."
+    ]
+    for measure, words in reversed(MEASURES.items()):
+        if len(rows := fusions.filter(measure=measure)):
+            best = rows.row(0, named=True)
+            paragraph.append(
+                f"In {words}, {rows['better'].sum()} of {count(len(rows), 'fusion')} did, {rows['shown'].sum()} beyond "
+                f"chance. The lowest is {percent(best['value'])} for {wording.system(best['segmenter'], best['extractor'])}, "
+                f"against {percent(best['best_input'])} for its best input."
+            )
+    if len(harmful := fusions.filter("harmful")):
+        paragraph.append(
+            f"Worse than an input, beyond chance: {listed(harmful['segmenter'].unique().sort())}."
+        )
+    if shown := [
+        words for measure, words in MEASURES.items() if fusions.filter(measure=measure)["shown"].any()
+    ]:
+        answer = f"Yes: {listed(fusions.filter('shown')['segmenter'].unique().sort())} can lower {' or '.join(shown)}."
+    elif fusions["better"].any():
+        answer = "Perhaps: some fusions do better, but by no more than chance allows."
+    else:
+        answer = "No fusion beat its best input."
+    return [answer, " ".join(paragraph)]
+
+
+def _labels(results: Results) -> list[str]:
+    if results["systems"].is_empty():
+        return []
+    suspects = results["suspect_labels"]
+    twins, strays = suspects.filter(kind="same person"), suspects.filter(kind="unlike its class")
+    if suspects.is_empty():
+        return [
+            "No label looks wrong.",
+            "No two subjects match like one person, and no image is unlike all others of its eye.",
+        ]
+    counts, paragraphs = [], []
+    if len(twins):
+        pairs = (
+            twins.select(pl.concat_list("subject", "other_subject").list.sort())
+            .to_series()
+            .unique()
+            .sort()
+            .to_list()
+        )
+        counts.append(f"{count(len(pairs), 'pair')} of subjects may be one person")
+        paragraphs.append(
+            "Such pairs count as false accepts, and make every system look worse than it is. Look at their images, and "
+            "merge those that are one person in irisassets.toml"
+            f"{f' (these are the first {MOST_NAMED})' * (len(pairs) > MOST_NAMED)}: "
+            f"`same_person = {json.dumps(pairs[:MOST_NAMED], ensure_ascii=False)}`"
+        )
+    if len(strays):
+        counts.append(f"{count(len(strays), 'image')} matched no other of the same eye")
+        paragraphs.append(
+            "An image that matches no other of its eye is mislabelled, or too poor to use. "
+            f"Look at {listed(strays['image_id'].head(3))}{' first' * (len(strays) > 3)}."
+        )
+    return [f"{listed(counts)}.", *paragraphs]
+
+
+def _problems(results: Results) -> list[str]:
+    kinds = results["problems"].group_by("kind").len().sort("kind")
+    failed = results.sql(
+        """SELECT segmenter, count(*) FROM masks WHERE dataset = $name AND condition = 'none' AND failure IS NOT NULL
+           GROUP BY ALL ORDER BY ALL"""
+    )
+    if kinds.is_empty() and results.failures.is_empty():
+        return ["No file was left out, and no algorithm gave up on an image."]
+    counts, sentences = [], []
+    if len(kinds):
+        counts.append(f"{count(int(kinds['len'].sum()), 'file')} had a problem")
+        sentences.append(f"Files: {listed(f'{number:,} {kind}' for kind, number in kinds.iter_rows())}.")
+    if len(results.failures):
+        counts.append(
+            f"{count(results.failures['algorithm'].n_unique(), 'algorithm')} gave up on some images"
+        )
+        if len(failed):
+            missed = listed(f"by {name} in {count(number, 'image')}" for name, number in failed.iter_rows())
+            sentences.append(f"Before compression, no iris was found {missed}.")
+        sentences.append(
+            "An image without an iris or a code stays in the error rates, as the worst possible result."
+        )
+    return [
+        f"{listed(counts)}.",
+        " ".join([*sentences, "The reasons are listed under Problems and failures."]),
+    ]

@@ -1,0 +1,109 @@
+"""One data set's views, and whether they are current."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import duckdb
+import polars as pl
+
+from irisassets.catalog import database, settings
+from irisassets.catalog.grids import Grid
+from irisassets.catalog.run import Run
+from irisassets.catalog.store import Store
+from irisassets.catalog.study import Study
+from irisassets.errors import InputError
+from irisassets.report import advice, edition, wording
+from irisassets.tables import TABLES
+
+FARS = (0.001, 0.01)  # the first that the impostors suffice for fixes the threshold
+
+
+@dataclass
+class Results:
+    store: Store
+    name: str
+    grid: Grid
+    connection: database.Connection
+    doubt: str | None  # why the tables may not be those of today's files and settings
+    notes: list[str]
+    edition: str  # empty if there is doubt
+    _views: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    def __getitem__(self, view: str) -> pl.DataFrame:
+        """This data set's rows of a view. Each view is computed once."""
+        if view not in self._views:
+            self._views[view] = self.sql(f"FROM {view} WHERE dataset = $name")
+        return self._views[view]
+
+    def sql(self, query: str) -> pl.DataFrame:
+        """`$name` stands for the data set."""
+        return database.rows(self.connection, query, {"name": self.name})
+
+    @cached_property
+    def advice(self) -> advice.Advice | None:
+        """None without error rates on compressed images, or with too few impostors to fix a threshold."""
+        far = next((far for far in FARS if far in self["rejections"]["far"]), None)
+        if far is None or self["eers"].filter(pl.col("codec") != "none").is_empty():
+            return None
+        return advice.advise(self.store, self.name, far)
+
+    @cached_property
+    def failures(self) -> pl.DataFrame:
+        """What the algorithms could not handle, by reason."""
+        stages = {
+            "variants": "codec",
+            "metrics": "metric",
+            "masks": "segmenter",
+            "fused_masks": "segmenter",
+            "codes": "extractor",
+        }
+        failed = " UNION ALL ".join(
+            f"""SELECT '{table}' AS "table", {column} AS algorithm, failure, image_id, condition FROM {table}
+                WHERE dataset = $name AND failure IS NOT NULL"""
+            for table, column in stages.items()
+        )
+        return self.sql(
+            f"""SELECT "table", algorithm, failure AS reason, count(DISTINCT image_id) AS images,
+                    count(DISTINCT image_id) FILTER (condition = 'none') AS when_uncompressed,
+                    min(image_id) AS example
+                FROM ({failed}) GROUP BY ALL ORDER BY images DESC, "table", algorithm, reason"""
+        )
+
+
+@contextmanager
+def read(store: Store, name: str, run: Run | None = None) -> Iterator[Results]:
+    """Pass a run that is at hand, to spare hashing the source files again."""
+    known = settings.load(store)
+    grid = known.grid(known.dataset(name).grid)
+    if store.snapshot("images", name) is None:
+        raise InputError(f"{name} has no results yet. Compute them with `irisassets run {name}`.")
+    try:
+        run = run or Run(Study(store, known, name))
+        doubt, notes = _doubt(run), edition.notes(run.study)
+    except InputError as error:  # the tables outlive their source folder
+        doubt, notes = f"These results could not be checked against the source files. {error}", []
+    current = edition.of(run.study) if run and not doubt else ""
+    with database.connect(store) as connection:
+        try:
+            yield Results(store, name, grid, connection, doubt, notes, current)
+        except duckdb.IOException as error:
+            raise InputError(
+                f"A table of {name} was replaced or cannot be read. Try again. {error}"
+            ) from None
+
+
+def _doubt(run: Run) -> str | None:
+    states = {table.name: run.state(table) for table in TABLES}
+    kinds = [
+        f"{state.capitalize()} tables: {wording.listed(names)}."
+        for state in ("stale", "missing")
+        if (names := [name for name in states if states[name] == state])
+    ]
+    if not kinds:
+        return None
+    return (
+        f"These results are not those of the present files, settings and algorithms. {' '.join(kinds)} "
+        f"Renew them with `irisassets run {run.study.name}`."
+    )
