@@ -6,7 +6,6 @@ import imagecodecs
 from PIL import Image
 
 from irisassets.arrays import Grey
-from irisassets.compression.blurring import BLURS, blur
 from irisassets.compression.codec import Codec
 from irisassets.compression.settings import Rising
 
@@ -14,8 +13,6 @@ QUALITIES = tuple(round(100 * level / 63) for level in range(63))  # one for eac
 
 
 def encode(image: Grey, quality: float) -> bytes:
-    if quality < 0:
-        image, quality = blur(image, quality), QUALITIES[0]
     # Pillow, because imagecodecs ignores the quality of a grey image and stores it losslessly.
     file = io.BytesIO()
     Image.fromarray(image).save(
@@ -36,4 +33,4 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="avif", encode=encode, decode=decode, settings=Rising(BLURS + QUALITIES))
+CODEC = Codec(extension="avif", encode=encode, decode=decode, settings=Rising(QUALITIES))

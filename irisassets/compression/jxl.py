@@ -4,7 +4,6 @@ import imagecodecs
 import numpy as np
 
 from irisassets.arrays import Grey
-from irisassets.compression.blurring import BLURS, blur
 from irisassets.compression.codec import Codec
 from irisassets.compression.settings import Rising
 
@@ -15,8 +14,6 @@ EFFORT = 3
 
 
 def encode(image: Grey, distance: float) -> bytes:
-    if distance < 0:
-        image, distance = blur(image, distance), DISTANCES[0]
     return bytes(imagecodecs.jpegxl_encode(image, distance=distance, effort=EFFORT, numthreads=1))
 
 
@@ -25,4 +22,4 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="jxl", encode=encode, decode=decode, settings=Rising(BLURS + DISTANCES))
+CODEC = Codec(extension="jxl", encode=encode, decode=decode, settings=Rising(DISTANCES))

@@ -6,7 +6,6 @@ import numpy as np
 from PIL import Image
 
 from irisassets.arrays import Grey
-from irisassets.compression.blurring import BLURS, blur
 from irisassets.compression.codec import Codec
 from irisassets.compression.settings import Rising
 
@@ -15,8 +14,6 @@ QUALITIES = tuple(round(100 * (level / 126) ** 3, 5) for level in range(127))
 
 
 def encode(image: Grey, quality: float) -> bytes:
-    if quality < 0:
-        image, quality = blur(image, quality), QUALITIES[0]
     file = io.BytesIO()
     Image.fromarray(image).save(file, "WEBP", quality=quality, method=4)
     return file.getvalue()
@@ -26,4 +23,4 @@ def decode(data: bytes) -> Grey:
     return np.array(Image.open(io.BytesIO(data)).convert("L"))  # the format has no grey mode
 
 
-CODEC = Codec(extension="webp", encode=encode, decode=decode, settings=Rising(BLURS + QUALITIES))
+CODEC = Codec(extension="webp", encode=encode, decode=decode, settings=Rising(QUALITIES))
