@@ -38,6 +38,9 @@ class _Circle(NamedTuple):
 def find(image: Grey, sizes: Sizes) -> Segmentation:
     """Trace the pupil finely and coarsely, then the iris coarsely and finely."""
     shape = (image.shape[0], image.shape[1])
+    # OSIRIS searches half as far again as its largest iris reaches. In a tight frame the path then follows
+    # the lashes, or not, at the slightest change of the sizes; so the search ends with the sensor's range.
+    farthest = sizes.iris[1] // 2
     sizes = _admissible(sizes, shape)
     pupil = _locate_pupil(image, *sizes.pupil)
     filled = _fill_holes_around(image, pupil, int(0.75 * sizes.iris[1]))
@@ -49,7 +52,7 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     pupil = _fit_circle(coarse_pupil)
 
     least = max(int(pupil.radius / MOST_RATIO), sizes.iris[0] // 2)
-    most = min(int(pupil.radius / LEAST_RATIO), int(0.75 * sizes.iris[1]))
+    most = min(int(pupil.radius / LEAST_RATIO), int(0.75 * sizes.iris[1]), farthest)
     angles = _angles(2 / least, IRIS_LIDS, stride=3)
     coarse_iris = _trace(filled, pupil, angles, least, most)
     iris = _fit_circle(coarse_iris)
@@ -60,7 +63,7 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     return Segmentation(coarse_pupil, coarse_iris, shape, _without_lashes(image, ring, pupil))
 
 
-SEGMENTER = Segmenter(find, version=2)
+SEGMENTER = Segmenter(find, version=3)
 
 
 def _admissible(sizes: Sizes, shape: Shape) -> Sizes:

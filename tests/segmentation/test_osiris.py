@@ -43,6 +43,11 @@ def test_the_mask_leaves_out_a_lid_and_a_lash_but_not_an_isolated_glint(sizes):
     assert mask[185:190, 158:163].all()
 
 
+def test_a_stronger_edge_beyond_the_largest_iris_is_ignored():
+    image = np.select([RADII < 30, RADII < 80, RADII < 112], [15, 100, 125], 230).astype(np.uint8)
+    assert osiris.find(image, Sizes((40, 100), (130, 200))).limbus.radius == pytest.approx(80, abs=2)
+
+
 def test_a_black_frame_is_a_failure(sizes):
     with pytest.raises(Failure, match="no pupil"):
         osiris.find(np.zeros((240, 320), np.uint8), sizes)
