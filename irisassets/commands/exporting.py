@@ -1,6 +1,7 @@
 """The command `export`."""
 
 import shlex
+from functools import partial
 from pathlib import Path
 
 from irisassets.catalog import datasets, settings
@@ -31,10 +32,10 @@ def _results(study: Study, folder: Path) -> None:
     print(f"Exporting {study.name}. Its {scores:,} scores will take about {about}.", flush=True)
     with results.read(study.store, study.name, run) as found:
         writers = {
-            "tables": lambda place: export.write_tables(found, place),
-            "figures": lambda place: export.write_figures(found, place),
-            "masks": lambda place: export.write_masks(run, place),
-            "scores": lambda place: export.write_scores(run, place),
+            "tables": partial(export.write_tables, found),
+            "figures": partial(export.write_figures, found),
+            "masks": partial(export.write_masks, run),
+            "scores": partial(export.write_scores, run),
         }
         with export_folder.filling(folder, list(writers)) as draft:
             for entry, write in writers.items():

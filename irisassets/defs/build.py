@@ -7,6 +7,7 @@ from irisassets.catalog.store import Store
 from irisassets.defs.assets import table_asset, view_specs
 from irisassets.defs.checks import table_checks
 from irisassets.defs.jobs import JOB
+from irisassets.defs.report import report_asset
 from irisassets.defs.resources import Engine
 from irisassets.defs.schedules import nightly_schedule
 from irisassets.defs.sensors import change_sensor
@@ -16,7 +17,7 @@ from irisassets.tables import TABLES
 def build_defs(store: Store, engine: Engine | None = None) -> dg.Definitions:
     settings = datasets.prepare(store, TABLES)
     return dg.Definitions(
-        assets=[*map(table_asset, TABLES), *view_specs(store)],
+        assets=[*map(table_asset, TABLES), report_asset(), *view_specs(store)],
         asset_checks=[table_checks(store)],
         jobs=[JOB],
         sensors=[change_sensor(store, settings.schedule.sensor_seconds)],

@@ -29,7 +29,7 @@ def choose(study: Study, output: Path | None) -> Path:
     ):
         if used and folder.is_relative_to(used.resolve()):
             raise InputError(
-                f"{folder} lies in {used}, where the exported files would be taken for data. Name another with --output."
+                f"{folder} lies in {used}, where an export would be taken for data. Name another with --output."
             )
     return folder
 

@@ -63,25 +63,34 @@ class Advice:
         else:
             sentences = [f"{opening}, no tested size is shown to keep {limit}."]
         if len(unsafe):
-            least = _rounded_up(min(unsafe["least_tolerance"]))
-            supported = self.safe(scenario, least).join(unsafe, on="codec", how="semi")
+            least, supported = self.least_tolerance(scenario)
             others = wording.listed(map(wording.codec, unsafe["codec"]))
             sentences.append(
                 f"{f'For {others} none does, and the' if len(safe) else 'The'} smallest tolerance that this data "
                 f"supports is {wording.points(least)}, for {sizes_of(supported)}."
             )
-        if len(unproven := measured.join(safe, on="codec", how="anti")):
-            sentences.append(
-                f"As measured, with no allowance for chance, the rise is within {wording.points(self.tolerance)} "
-                f"down to {sizes_of(unproven)}."
-            )
-        # Blurred eyes look alike, so fewer rejections can be bought with more false accepts.
-        if len(lax := pl.concat([safe, measured]).filter(pl.col("far_change") > self.far)):
-            worst = lax.sort("far_change", "codec").tail(1)
-            sentences.append(
-                f"Mind the false accepts: with {sizes_of(worst)} they rise by {wording.points(worst['far_change'][0])}."
-            )
-        return sentences
+            unproven = measured.join(safe, on="codec", how="anti", maintain_order="left")
+            same = unproven.equals(supported)
+            if len(unproven):
+                sentences.append(
+                    f"As measured, with no allowance for chance, the rise is within {wording.points(self.tolerance)} "
+                    f"down to {'just these sizes' if same else sizes_of(unproven)}."
+                )
+        return sentences + self.false_accepts(pl.concat([safe, measured]))
+
+    def false_accepts(self, sizes: pl.DataFrame) -> list[str]:
+        """A warning if they double at any of these sizes. Blurred eyes look alike, which also spares rejections."""
+        worst = sizes.filter(pl.col("far_change") > self.far).sort("far_change", "codec").tail(1)
+        return [
+            f"Mind the false accepts: with {sizes_of(worst)} ({scenario}) they rise by {wording.points(change)}."
+            for scenario, change in worst.select("scenario", "far_change").iter_rows()
+        ]
+
+    def least_tolerance(self, scenario: str) -> tuple[float, pl.DataFrame]:
+        """Among the codecs that have no safe size: the tolerance that would give one some, and those sizes."""
+        unsafe = self.sizes.filter(pl.col("mean_bytes").is_null(), scenario=scenario)
+        least = rounded_up(min(unsafe["least_tolerance"]))
+        return least, self.safe(scenario, least).join(unsafe, on="codec", how="semi", maintain_order="left")
 
     @property
     def caveat(self) -> str | None:
@@ -91,7 +100,7 @@ class Advice:
             return None
         needed = math.ceil(math.log(ALPHA) / math.log1p(-self.tolerance))
         return (
-            f"With {wording.count(subjects, 'subject')}, no bound can be under {wording.points(_rounded_up(floor))} "
+            f"With {wording.count(subjects, 'subject')}, no bound can be under {wording.points(rounded_up(floor))} "
             "even if no decision changes, since a fault that strikes fewer people could have missed them all. "
             f"Showing {wording.points(self.tolerance)} takes at least {needed:,} subjects."
         )
@@ -193,7 +202,7 @@ def sizes_of(budgets: pl.DataFrame) -> str:
     return wording.listed(f"{wording.codec(codec)} at {size:,.0f} bytes" for codec, size in rows)
 
 
-def _rounded_up(fraction: float) -> float:
+def rounded_up(fraction: float) -> float:
     """To a tenth of a point, so that the printed figure can be typed as the tolerance."""
     tenths = math.ceil(round(1000 * fraction, 9))
     return (tenths + (tenths / 1000 < fraction)) / 1000

@@ -34,7 +34,7 @@ def rejections(results: Results) -> Iterator[Chart]:
         return
     rows = advice.budgets.sort(pl.col("scenario") == "CCC", _CODEC_ORDER, "codec", "mean_bytes")
     system = wording.system(advice.segmenter, advice.extractor)
-    y = Axis("More false rejections, points", "symlog", (0, 2))
+    y = Axis("More false rejections, points", "symlog", (0, 3))
 
     def drawn(panel: pl.Expr, series: pl.Expr, rise: str, **more: pl.Expr) -> pl.DataFrame:
         return points(
@@ -66,6 +66,7 @@ def rejections(results: Results) -> Iterator[Chart]:
         BYTES,
         y,
         pl.concat([curves, kept, tolerance(curves)]),
+        folded=curves["panel"].n_unique() > 6,
     )
 
 
@@ -112,7 +113,7 @@ def segmentation_errors(results: Results) -> Iterator[Chart]:
         "Segmentation error",
         "Mean share of wrong pixels. Bands are 95 % intervals of the change from the uncompressed images "
         "(Bergmüller et al., Figures 9 and 10).",
-        Axis("Wrong pixels (E1), %", include=(0,)),
+        Axis("Wrong pixels (E1), %"),
     )
 
 
@@ -182,9 +183,14 @@ def _against_size(
     """
     before = rows.filter(codec="none").select(whole="panel", level="y")
     rows = (
-        rows.with_columns(whole="panel", order=pl.int_range(pl.len()).min().over("panel"))
+        rows.with_columns(whole="panel", order=pl.int_range(pl.len()))
+        .with_columns(pl.min("order").over("panel"))
         .filter(pl.col("codec") != "none")
-        .join(results["conditions"].select("condition", "mean_target_bytes"), on="condition")
+        .join(
+            results["conditions"].select("condition", "mean_target_bytes"),
+            on="condition",
+            maintain_order="left",
+        )
     )
     if rows.is_empty():
         return

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
@@ -22,12 +23,15 @@ from irisassets.report.exhibits import Axis, Chart
 from irisassets.report.wording import CODEC_NAMES
 
 PANEL = (3.3, 2.45)  # inches
-MARGINS = (0.6, 0.46, 0.14, 0.08)  # left, bottom, right and top
+MARGINS = (0.66, 0.46, 0.14, 0.08)  # left, bottom, right and top
 COLUMNS = 3
 COLOURS = ("#2166ac", "#d9661f", "#1b9e77", "#b8478f", "#c9a400", "#4fb0d9", "#6a4fb3", "#7f5539")
 GREY = "#6b7280"
 MISSED = "missed its target size"
 
+# These are the same in every chart.
+_OWN_COLOURS = dict(zip(CODEC_NAMES.values(), COLOURS, strict=False))
+_OWN_COLOURS |= {"may be chance": COLOURS[0], "real": COLOURS[1], "not judged": GREY}
 _STYLE = {
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
     "font.size": 9,
@@ -69,13 +73,13 @@ class Key:
 
 
 def legend(chart: Chart) -> dict[str, Key]:
-    """A codec has the same colour in every chart."""
     styles = dict(chart.rows.select("series", "style").unique(maintain_order=True).iter_rows())
-    coloured = [name for name, style in styles.items() if style != "guide"]
-    known = list(CODEC_NAMES.values()) if set(coloured) & set(CODEC_NAMES.values()) else []
-    order = list(dict.fromkeys(known + coloured))
-    keys = {name: Key(styles[name], COLOURS[order.index(name) % len(COLOURS)]) for name in coloured}
-    keys |= {name: Key(style, GREY) for name, style in styles.items() if style == "guide"}
+    taken = {_OWN_COLOURS.get(name) for name in styles}
+    spare = cycle(colour for colour in COLOURS if colour not in taken)
+    keys = {
+        name: Key(style, GREY if style == "guide" else _OWN_COLOURS.get(name) or next(spare))
+        for name, style in sorted(styles.items(), key=lambda item: item[1] == "guide")
+    }
     return keys | ({MISSED: Key("missed", GREY)} if chart.rows["missed"].any() else {})
 
 
@@ -150,7 +154,7 @@ def _axes(figure: Figure, chart: Chart, corner: tuple[float, float]) -> Axes:
         ruler.set_minor_locator(NullLocator())
     # With fixed places for the labels, matplotlib need not measure every tick to find some.
     axes.xaxis.set_label_coords(0.5, -0.14)
-    axes.yaxis.set_label_coords(-0.17, 0.5)
+    axes.yaxis.set_label_coords(-0.2, 0.5)
     axes.set_title("", y=1)
     return axes
 

@@ -8,7 +8,7 @@ import polars as pl
 from irisassets.catalog.table import Row
 from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
 from irisassets.report import wording
-from irisassets.report.advice import SCENARIOS, Advice, sizes_of
+from irisassets.report.advice import SCENARIOS, Advice, rounded_up, sizes_of
 from irisassets.report.results import Results
 from irisassets.report.wording import count, listed, percent, points
 
@@ -16,11 +16,16 @@ MOST_NAMED = 8
 MEASURES = {"eer": "the equal error rate", "e1": "the segmentation error"}
 
 
+Said = list[
+    str | pl.DataFrame
+]  # the short answer, then paragraphs and tables; empty if the question does not arise
+
+
 @dataclass(frozen=True)
 class Finding:
     question: str
     answer: str
-    paragraphs: list[str]
+    details: Said
 
 
 def findings(results: Results) -> list[Finding]:
@@ -30,18 +35,17 @@ def findings(results: Results) -> list[Finding]:
         "Were the images compressed already?": _history,
         "Does an earlier JPEG compression matter?": _precompression,
         "Does it help to fuse segmenters?": _fusion,
-        "Are the labels right?": _labels,
+        "Is any label suspect?": _labels,
         "Did anything go wrong?": _problems,
     }
     answers = {question: answer(results) for question, answer in questions.items()}
-    return [Finding(question, said[0], said[1:]) for question, said in answers.items() if said]
+    return [Finding(question, str(said[0]), said[1:]) for question, said in answers.items() if said]
 
 
-# Each of these gives the short answer and then its paragraphs, or nothing if the question does not arise.
-
-
-def _accuracy(results: Results) -> list[str]:
+def _accuracy(results: Results) -> Said:
     if (systems := results["systems"]).is_empty():
+        if results.store.snapshot("eers", results.name) is None:
+            return ["The error rates have not been computed yet."]
         return [
             "There are no error rates.",
             "They take a grid with a segmenter and an extractor, and at least two eyes, one of them with two images.",
@@ -51,7 +55,7 @@ def _accuracy(results: Results) -> list[str]:
         f"{best['genuine_pairs']:,} pairs of the same eye and {best['impostor_pairs']:,} of different eyes"
     )
     if best["eer"] == 0:
-        sentences = [f"One threshold tells apart all {pairs}. More eyes would show errors that these do not."]
+        sentences = [f"One threshold tells apart all {pairs}. More eyes may well show errors."]
     else:
         sentences = [
             "That is the share of wrong decisions at the threshold where false accepts and false rejections are "
@@ -66,14 +70,14 @@ def _accuracy(results: Results) -> list[str]:
         )
     if best["ci_high"] is not None and (close := (systems["ci_low"][1:] <= best["ci_high"]).sum()):
         sentences.append(
-            f"It overlaps with the interval of {count(int(close), 'other system')}, so the order may be chance."
+            f"Its lead may be chance, since the intervals of {count(int(close), 'other system')} reach as low."
         )
     name = wording.system(best["segmenter"], best["extractor"])
     subject = f"The best of {len(systems)} systems, {name}," if len(systems) > 1 else f"The system {name}"
     return [f"{subject} has an equal error rate (EER) of {percent(best['eer'])}.", " ".join(sentences)]
 
 
-def _size(results: Results) -> list[str]:
+def _size(results: Results) -> Said:
     if (advice := results.advice) is None:
         if results["systems"].is_empty():
             return []
@@ -88,28 +92,53 @@ def _size(results: Results) -> list[str]:
             '`impostors = "all"` in the grid.',
         ]
     scenarios = [scenario for scenario in SCENARIOS if scenario in advice.sizes["scenario"]]
-    last = [advice.caveat, _blame(advice, scenarios[0])]
-    return [
-        _size_in_short(advice, scenarios),
-        advice.setting,
-        *(" ".join(advice.verdict(scenario)) for scenario in scenarios),
-        " ".join(
-            [*filter(None, last), f"For other limits or systems, see `irisassets advise {results.name}`."]
-        ),
-    ]
-
-
-def _size_in_short(advice: Advice, scenarios: list[str]) -> str:
-    scenario, limit = scenarios[0], points(advice.tolerance)
-    where = " against uncompressed enrolment" * (scenario == "CUC")
-    if len(safe := advice.safe(scenario)):
-        return f"{sizes_of(safe.head(1))} adds at most {limit} of false rejections{where}."
-    if len(measured := advice.measured(scenario)):
-        return (
-            f"{sizes_of(measured.head(1))} added at most {limit} of false rejections{where}, but this data "
-            f"cannot rule out {points(measured['needed_tolerance'][0])}."
+    first = scenarios[0]
+    measured = pl.concat(advice.measured(scenario) for scenario in scenarios)
+    safe = pl.concat(advice.safe(scenario) for scenario in scenarios)
+    said: Said = [_size_in_short(advice, first), advice.setting]
+    if len(measured):
+        said += [
+            f"These are the smallest sizes at which, and above which, false rejections rose by at most "
+            f"{points(advice.tolerance)}. The bound says what the rise could be for other people's eyes, with 95 % "
+            "confidence; a size is shown safe once that too is within the limit. In CUC the enrolled images stay "
+            "uncompressed, and in CCC they are compressed too.",
+            measured.join(
+                safe, on=["scenario", "codec"], how="left", suffix="_safe", maintain_order="left"
+            ).select(
+                "scenario",
+                "codec",
+                measured_bytes="mean_bytes",
+                bound_points=100 * pl.col("needed_tolerance"),
+                shown_safe_bytes="mean_bytes_safe",
+            ),
+        ]
+    doubts = [advice.caveat]
+    if advice.safe(first).is_empty():
+        least, supported = advice.least_tolerance(first)
+        doubts.append(
+            f"The smallest tolerance that this data supports is {points(least)}, which allows "
+            f"{sizes_of(supported.head(1))} ({first})."
         )
-    return f"Even the largest tested size of each codec added more than {limit} of false rejections."
+    hints = [
+        *advice.false_accepts(pl.concat([safe, measured])),
+        _blame(advice, first),
+        f"For other limits or systems, see `irisassets advise {results.name}`.",
+    ]
+    return said + [" ".join(filter(None, sentences)) for sentences in (doubts, hints) if any(sentences)]
+
+
+def _size_in_short(advice: Advice, scenario: str) -> str:
+    limit = f"{points(advice.tolerance)} of false rejections{' against uncompressed enrolment' * (scenario == 'CUC')}"
+    if len(safe := advice.safe(scenario).head(1)):
+        sizes, answer = safe, f"{sizes_of(safe)} adds at most {limit}."
+    elif len(sizes := advice.measured(scenario).head(1)):
+        answer = (
+            f"{sizes_of(sizes)} added at most {limit}, but this data cannot rule out "
+            f"{100 * rounded_up(sizes['needed_tolerance'][0]):.3g} points."
+        )
+    else:
+        return f"Even the largest tested size of each codec added more than {limit}."
+    return answer + " False accepts more than doubled there." * bool(advice.false_accepts(sizes))
 
 
 def _blame(advice: Advice, scenario: str) -> str | None:
@@ -130,7 +159,7 @@ def _blame(advice: Advice, scenario: str) -> str | None:
     )
 
 
-def _history(results: Results) -> list[str]:
+def _history(results: Results) -> Said:
     history = results["compression_history"]
     if history.is_empty():
         return []
@@ -151,7 +180,7 @@ def _history(results: Results) -> list[str]:
     ]
 
 
-def _precompression(results: Results) -> list[str]:
+def _precompression(results: Results) -> Said:
     effects = results["recompression.effects"].filter(
         pl.col("measure").is_in(list(MEASURES)), comparison="recompressed - single"
     )
@@ -165,11 +194,11 @@ def _precompression(results: Results) -> list[str]:
     if (subjects := results["images"]["subject"].n_unique()) <= TOO_FEW_SUBJECTS:
         return [f"With {count(subjects, 'subject')}, no difference can be told from chance.", method]
     real = effects.filter("significant")
-    worse = int((real["difference"] > 0).sum())
+    worse, compared = int((real["difference"] > 0).sum()), count(len(effects), "comparison")
     answer = (
-        f"In {len(real):,} of {count(len(effects), 'comparison')}: it harms in {worse:,} and helps in {len(real) - worse:,}."
+        f"Yes, in some cases: of {compared}, it harms in {worse:,} and helps in {len(real) - worse:,}."
         if len(real)
-        else f"No effect beyond chance was found in {count(len(effects), 'comparison')}."
+        else f"No effect beyond chance was found in {compared}."
     )
     largest = [
         _effect(
@@ -188,24 +217,23 @@ def _precompression(results: Results) -> list[str]:
     ]
     if flagged := effects["exceeds_paper_bound"].sum():
         method += f" The bound of Bergmüller et al., which allows for neither, is exceeded by {flagged:,} of the EERs."
-    return [answer, method, *([" ".join(largest)] if largest else [])]
+    if real.is_empty():
+        largest.append("A small effect could still show with more subjects.")
+    return [answer, method, " ".join(largest)]
 
 
 def _effect(row: Row) -> str:
-    interval = (
-        ""
-        if row["ci_low"] is None
-        else f"; on its own, {100 * row['ci_low']:+.2f} to {100 * row['ci_high']:+.2f} points"
+    where = (
+        f"{wording.system(row['segmenter'], row['extractor'])}, {row['scenario'] or row['truth']}, "
+        f"{wording.codec(row['codec'])} at {row['mean_bytes']:,.0f} bytes after quality {row['precompression']}"
     )
     return (
-        f"The largest {'real change' if row['significant'] else 'change, which may be chance,'} in "
-        f"{MEASURES[row['measure']]} is from {percent(row['baseline_value'])} to {percent(row['value'])} "
-        f"({wording.system(row['segmenter'], row['extractor'])}, {row['scenario'] or row['truth']}, "
-        f"{wording.codec(row['codec'])} at {row['mean_bytes']:,.0f} bytes after quality {row['precompression']}{interval})."
+        f"The largest {'real ' * bool(row['significant'])}change in {MEASURES[row['measure']]} is from "
+        f"{percent(row['baseline_value'])} to {percent(row['value'])} ({where})."
     )
 
 
-def _fusion(results: Results) -> list[str]:
+def _fusion(results: Results) -> Said:
     better = pl.col("difference") < 0
     fusions = (
         results["contrasts"]
@@ -235,9 +263,10 @@ def _fusion(results: Results) -> list[str]:
         if len(rows := fusions.filter(measure=measure)):
             best = rows.row(0, named=True)
             paragraph.append(
-                f"In {words}, {rows['better'].sum()} of {count(len(rows), 'fusion')} did, {rows['shown'].sum()} beyond "
-                f"chance. The lowest is {percent(best['value'])} for {wording.system(best['segmenter'], best['extractor'])}, "
-                f"against {percent(best['best_input'])} for its best input."
+                f"In {words}, {rows['better'].sum()} of {count(len(rows), 'fusion')} did, "
+                f"{rows['shown'].sum() or 'none'} beyond chance. The lowest is {percent(best['value'])} for "
+                f"{wording.system(best['segmenter'], best['extractor'])}, against "
+                f"{percent(best['best_input'])} for its best input."
             )
     if len(harmful := fusions.filter("harmful")):
         paragraph.append(
@@ -246,7 +275,8 @@ def _fusion(results: Results) -> list[str]:
     if shown := [
         words for measure, words in MEASURES.items() if fusions.filter(measure=measure)["shown"].any()
     ]:
-        answer = f"Yes: {listed(fusions.filter('shown')['segmenter'].unique().sort())} can lower {' or '.join(shown)}."
+        helpful = listed(fusions.filter("shown")["segmenter"].unique().sort())
+        answer = f"Yes: {helpful} can lower {' or '.join(shown)}."
     elif fusions["better"].any():
         answer = "Perhaps: some fusions do better, but by no more than chance allows."
     else:
@@ -254,14 +284,14 @@ def _fusion(results: Results) -> list[str]:
     return [answer, " ".join(paragraph)]
 
 
-def _labels(results: Results) -> list[str]:
+def _labels(results: Results) -> Said:
     if results["systems"].is_empty():
         return []
     suspects = results["suspect_labels"]
     twins, strays = suspects.filter(kind="same person"), suspects.filter(kind="unlike its class")
     if suspects.is_empty():
         return [
-            "No label looks wrong.",
+            "None looks wrong.",
             "No two subjects match like one person, and no image is unlike all others of its eye.",
         ]
     counts, paragraphs = [], []
@@ -289,29 +319,21 @@ def _labels(results: Results) -> list[str]:
     return [f"{listed(counts)}.", *paragraphs]
 
 
-def _problems(results: Results) -> list[str]:
+def _problems(results: Results) -> Said:
     kinds = results["problems"].group_by("kind").len().sort("kind")
-    failed = results.sql(
-        """SELECT segmenter, count(*) FROM masks WHERE dataset = $name AND condition = 'none' AND failure IS NOT NULL
-           GROUP BY ALL ORDER BY ALL"""
-    )
-    if kinds.is_empty() and results.failures.is_empty():
-        return ["No file was left out, and no algorithm gave up on an image."]
     counts, sentences = [], []
     if len(kinds):
         counts.append(f"{count(int(kinds['len'].sum()), 'file')} had a problem")
-        sentences.append(f"Files: {listed(f'{number:,} {kind}' for kind, number in kinds.iter_rows())}.")
-    if len(results.failures):
-        counts.append(
-            f"{count(results.failures['algorithm'].n_unique(), 'algorithm')} gave up on some images"
-        )
-        if len(failed):
-            missed = listed(f"by {name} in {count(number, 'image')}" for name, number in failed.iter_rows())
-            sentences.append(f"Before compression, no iris was found {missed}.")
         sentences.append(
-            "An image without an iris or a code stays in the error rates, as the worst possible result."
+            f"Files by kind: {listed(f'{number:,} {kind}' for kind, number in kinds.iter_rows())}."
         )
-    return [
-        f"{listed(counts)}.",
-        " ".join([*sentences, "The reasons are listed under Problems and failures."]),
-    ]
+    if len(failures := results.failures):
+        counts.append(f"an algorithm gave up on {count(failures['image_id'].n_unique(), 'image')}")
+        before = failures.filter("uncompressed")["image_id"].n_unique()
+        sentences.append(
+            f"Algorithms gave up on {count(before, 'uncompressed image')}. An image without an iris or "
+            "a code stays in the error rates, as the worst possible result."
+        )
+    if not counts:
+        return [] if results.doubt else ["No file was left out, and no algorithm gave up on an image."]
+    return [f"Yes: {listed(counts)}.", " ".join([*sentences, "The reasons are under Problems and failures."])]

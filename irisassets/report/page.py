@@ -1,6 +1,7 @@
 """The report as one HTML file that needs nothing else."""
 
 import base64
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -97,7 +98,13 @@ def _facts(results: Results) -> list[str]:
 def _cells(rows: pl.DataFrame) -> list[list[tuple[str, bool]]]:
     """The heading and then each row, as texts and whether they are numbers. Empty columns are left out."""
     columns = [column for column in rows.head(MOST_ROWS) if column.count()]
-    texts = [[column.name.replace("_pct", ", %").replace("_", " "), *_texts(column)] for column in columns]
+    texts = [
+        [
+            re.sub(" (%|points|bytes)$", r", \1", column.name.replace("_pct", "_%").replace("_", " ")),
+            *_texts(column),
+        ]
+        for column in columns
+    ]
     numeric = [column.dtype.is_numeric() for column in columns]
     return [list(zip(line, numeric, strict=True)) for line in zip(*texts, strict=True)]
 
@@ -108,7 +115,7 @@ def _texts(column: pl.Series) -> list[str]:
     if not column.dtype.is_numeric():
         return [{True: "yes", False: "no"}.get(value) or formats.cell(value) for value in column]
     whole = column.dtype.is_integer() or column.name.endswith("bytes")
-    digits = 0 if whole else 2 if column.name.endswith("_pct") else 3
+    digits = 0 if whole else 2 if column.name.endswith(("_pct", "_points")) else 3
     return ["" if value is None else f"{value:z,.{digits}f}" for value in column]
 
 

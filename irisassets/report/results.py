@@ -51,25 +51,15 @@ class Results:
 
     @cached_property
     def failures(self) -> pl.DataFrame:
-        """What the algorithms could not handle, by reason."""
-        stages = {
-            "variants": "codec",
-            "metrics": "metric",
-            "masks": "segmenter",
-            "fused_masks": "segmenter",
-            "codes": "extractor",
-        }
+        """Each image that an algorithm gave up on. A failure that is only passed on counts where it began."""
+        stages = {"variants": "codec", "masks": "segmenter", "metrics": "metric", "codes": "extractor"}
         failed = " UNION ALL ".join(
-            f"""SELECT '{table}' AS "table", {column} AS algorithm, failure, image_id, condition FROM {table}
-                WHERE dataset = $name AND failure IS NOT NULL"""
-            for table, column in stages.items()
+            f"""SELECT {stage} AS stage, {column} AS algorithm, failure AS reason, image_id,
+                    bool_or(condition = 'none') AS uncompressed
+                FROM {table} WHERE dataset = $name AND failure IS NOT NULL GROUP BY ALL"""
+            for stage, (table, column) in enumerate(stages.items())
         )
-        return self.sql(
-            f"""SELECT "table", algorithm, failure AS reason, count(DISTINCT image_id) AS images,
-                    count(DISTINCT image_id) FILTER (condition = 'none') AS when_uncompressed,
-                    min(image_id) AS example
-                FROM ({failed}) GROUP BY ALL ORDER BY images DESC, "table", algorithm, reason"""
-        )
+        return self.sql(f"FROM ({failed}) QUALIFY stage = min(stage) OVER (PARTITION BY image_id, reason)")
 
 
 @contextmanager

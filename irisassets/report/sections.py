@@ -96,7 +96,7 @@ def _budgets(results: Results) -> list[Listing]:
                 "codec",
                 "mean_bytes",
                 *_pct(reached="share_reached"),
-                *((100 * pl.col(column)).alias(name) for name, column in points.items()),
+                *((100 * pl.col(column)).alias(f"{name}_points") for name, column in points.items()),
                 "subjects_changed",
             ),
             folded=True,
@@ -133,13 +133,13 @@ def _systems(results: Results) -> list[Listing]:
         Listing(
             "All systems on the uncompressed images",
             "Low and high are the ends of the EER's 95 % interval. FRR and FAR are the rates of false rejections and "
-            "false accepts. A greater d′ means that the two kinds of score lie further apart.",  # noqa: RUF001
+            "false accepts. A greater d' means that the two kinds of score lie further apart.",
             results["systems"].select(
                 "segmenter",
                 "extractor",
                 *rates,
                 *_pct(**{"FRR_at_FAR_0.001": "frr_at_far_1e3"}),
-                pl.col("d_prime").alias("d′"),
+                pl.col("d_prime").alias("d'"),
                 "failures",
             ),
         ),
@@ -171,6 +171,8 @@ def _verdicts(results: Results) -> Listing:
 
 
 def _correlations(results: Results) -> list[Listing]:
+    if results["recompression.error_series"].filter(pl.col("codec") != "none").is_empty():
+        return []  # these views take a while even to find that they have no rows
     single = (
         results["srcc_a"]
         .filter(pl.col("precompression").is_null() & (pl.col("truth") != "ring"))
@@ -233,7 +235,7 @@ def _fusion(results: Results) -> list[Listing]:
         ),
         Listing(
             "How good the prediction is",
-            "Beside always answering the training half's median. Accuracy and recall are those of spotting an E2 over 10 %.",
+            "Beside always answering the training half's median. Accuracy and recall are for spotting E2 over 10 %.",
             results["fusion.prediction"].drop("dataset"),
             folded=True,
         ),
@@ -242,6 +244,9 @@ def _fusion(results: Results) -> list[Listing]:
 
 def _problems(results: Results) -> list[Chart | Listing]:
     problems = results["problems"].group_by("kind", "reason").agg(files=pl.len(), example=pl.min("path"))
+    failures = results.failures.group_by("algorithm", "reason").agg(
+        images=pl.len(), before_compression=pl.sum("uncompressed"), example=pl.min("image_id")
+    )
     return [
         Listing(
             "Suspect labels",
@@ -257,7 +262,7 @@ def _problems(results: Results) -> list[Chart | Listing]:
         Listing(
             "Failures",
             "The number of images on which an algorithm gave up under at least one condition.",
-            results.failures,
-            folded=len(results.failures) > 8,
+            failures.sort("images", "algorithm", "reason", descending=[True, False, False]),
+            folded=len(failures) > 8,
         ),
     ]

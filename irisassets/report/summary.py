@@ -2,6 +2,7 @@
 
 import re
 
+from irisassets.formats import markdown
 from irisassets.report import charts, drawing
 from irisassets.report.findings import findings
 from irisassets.report.page import data_url
@@ -11,7 +12,8 @@ from irisassets.report.results import Results
 def findings_as_markdown(results: Results) -> str:
     blocks = [f"> {_text(note)}" for note in results.notes]
     for finding in findings(results):
-        blocks += [f"### {finding.question}", f"**{_text(finding.answer)}**", *map(_text, finding.paragraphs)]
+        blocks += [f"### {finding.question}", f"**{_text(finding.answer)}**"]
+        blocks += [_text(said) if isinstance(said, str) else markdown(said) for said in finding.details]
     return "\n\n".join(blocks)
 
 
