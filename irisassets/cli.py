@@ -197,7 +197,7 @@ def import_scores(
 
 
 def main() -> None:
-    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     try:
         app(prog_name="irisassets")
     except InputError as error:

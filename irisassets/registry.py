@@ -1,5 +1,6 @@
 """A family of algorithms by name: the built-in members, and those of installed plug-ins."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
@@ -19,7 +20,14 @@ class Registry(Mapping[str, T]):
 
     @cached_property
     def _plug_ins(self) -> dict[str, EntryPoint]:
-        return {point.name: point for point in entry_points(group=f"irisassets.{self.kind}s")}
+        points = entry_points(group=f"irisassets.{self.kind}s")
+        for point in points:
+            # Other signs have a meaning in conditions and in the names of fused segmenters.
+            if not re.fullmatch(r"[\w-]+", point.name) or point.name in ("none", "truth"):
+                raise InputError(
+                    f"{point.module} offers a {self.kind} called {point.name!r}. Give it a plain name of its own."
+                )
+        return {point.name: point for point in points}
 
     def __getitem__(self, name: str) -> T:
         if name in self.built_in:

@@ -7,25 +7,16 @@
 -- ci_high: Upper end of that interval.
 -- images: Number of images that have a correlation.
 -- left_out: Number of images that have none: a series is constant, or the metric is undefined at some ratio.
-WITH quality_ranks AS (
+WITH per_image AS (
+    -- The ranks are centred, so their cosine is their correlation.
     SELECT
-        dataset, image_id, condition, codec, basis, precompression, metric,
-        (rank() OVER by_quality + count(*) OVER by_quality) / 2 AS quality_rank,
-        count(value) OVER (by_quality ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS ratios
-    FROM metrics
-    WHERE codec <> 'none' AND dataset NOT IN (FROM out_of_step)
-    WINDOW by_quality AS (
-        PARTITION BY dataset, codec, basis, precompression, metric, image_id
-        ORDER BY if(saturated, 'infinity', value)
-    )
-),
-per_image AS (
-    SELECT
-        q.dataset, q.codec, q.basis, q.precompression, segmenter, metric, truth, q.image_id,
-        if(bool_and(q.ratios = e.ratios), nullif(corr(quality_rank, error_rank), 'nan'), NULL) AS srcc
-    FROM quality_ranks AS q
-    JOIN recompression.error_ranks AS e USING (dataset, codec, basis, image_id, condition)
-    GROUP BY ALL
+        q.dataset, q.codec, q.basis, q.precompression, segmenter, metric, truth,
+        nullif(list_cosine_similarity(q.ranks, e.ranks), 'nan') AS srcc
+    FROM recompression.metric_ranks AS q
+    JOIN recompression.error_ranks AS e
+        ON (q.dataset, q.image_id, q.codec, q.basis) = (e.dataset, e.image_id, e.codec, e.basis)
+        AND q.precompression IS NOT DISTINCT FROM e.precompression
+    WHERE q.dataset NOT IN (FROM out_of_step)
 ),
 averaged AS (
     SELECT

@@ -84,7 +84,7 @@ class _Want:
 
     def _patches(self, matrix: Mask, rows: Sequence[int], columns: Sequence[int]) -> Iterator[Patch]:
         alike = defaultdict(list)
-        for index in np.flatnonzero(matrix.any(axis=1)):
+        for index in np.flatnonzero(matrix.any(axis=1)).tolist():
             alike[matrix[index].tobytes()].append(self.items[rows[index]])
         for pattern, items in alike.items():
             cells = [self.cells[column] for column, wanted in zip(columns, pattern, strict=True) if wanted]

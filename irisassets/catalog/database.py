@@ -14,6 +14,7 @@ from irisassets.catalog.parts import FORMAT_VERSION, write_whole
 from irisassets.catalog.recipes import digest
 from irisassets.catalog.store import Store
 from irisassets.catalog.views import View, views
+from irisassets.errors import InputError
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -25,6 +26,10 @@ def connect(store: Store) -> Iterator[Connection]:
     That happens after an upgrade, and after the folder has moved, since the views hold absolute paths.
     """
     store.require()
+    if not store.tables.exists():
+        raise InputError(
+            f"The catalog in {store.root} has no tables yet. Compute them with `irisassets run`."
+        )
     definitions = [*_tables(store), *views()]
     edition = digest(definitions)
     with TemporaryDirectory(prefix="irisassets-") as folder:
@@ -47,7 +52,7 @@ def refresh(store: Store) -> None:
 def rows(connection: Connection, query: str, parameters: object = None) -> pl.DataFrame:
     """A statement such as COPY or SET has none."""
     result = connection.sql(query, params=parameters)
-    return pl.DataFrame() if result is None else result.pl()
+    return pl.DataFrame() if result is None else pl.DataFrame(result.pl())
 
 
 def columns(connection: Connection) -> dict[str, list[tuple[str, str, str | None]]]:

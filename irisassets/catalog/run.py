@@ -81,7 +81,13 @@ class Run:
         state, computed = self.state(table), []
         if state != "current":
             coverage = self.coverage(table)
-            computed = list(self._compute(table, coverage.missing, workers, progress))
+            try:
+                computed = list(self._compute(table, coverage.missing, workers, progress))
+            except BrokenExecutor:
+                raise InputError(
+                    "A worker process was killed, perhaps for lack of memory. Run again, with fewer --workers if "
+                    "it recurs; the work so far is kept."
+                ) from None
             self._parts[table] = self._stored(table, coverage) + computed
             self._current.add(table)
         if state != "current" or self._snapshot(table) != self.study.snapshot:
@@ -133,7 +139,7 @@ class Run:
             while queue and len(running) < workers.count:
                 patch = queue.popleft()
                 # Units shrink towards the end, so that the workers finish together.
-                share = max(waiting // (2 * workers.count), total // (16 * workers.count))
+                share = max(waiting // (2 * workers.count - 1), total // (16 * workers.count))
                 size = max(1, min(share, UNIT_ROWS) * len(patch.items) // max(patch.rows, 1))
                 size = min(size, pace.get(patch.block, self._most_items))
                 if patch.items[size:]:
@@ -143,7 +149,7 @@ class Run:
                 running[place.executor.submit(self._work(table, unit))] = unit
                 waiting -= unit.rows
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                unit, part = running.pop(future), _result(future)
+                unit, part = running.pop(future), future.result()
                 rest = replace(unit, items=unit.items[len(part.items) :])
                 if rest.items:
                     queue.appendleft(rest)
@@ -188,13 +194,3 @@ class Run:
             else:
                 files.append((part.path, None))
         return Input(table.schema, files)
-
-
-def _result(future: Future[Part]) -> Part:
-    try:
-        return future.result()
-    except BrokenExecutor:
-        raise InputError(
-            "A worker process was killed, perhaps for lack of memory. Run again, with fewer --workers if it "
-            "recurs; the work so far is kept."
-        ) from None

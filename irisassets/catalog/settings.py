@@ -71,7 +71,7 @@ class Dataset(Section):
 
 
 class Schedule(Section):
-    cron: Annotated[str, Field(pattern=r"^\s*(@\w+|\S+(\s+\S+){4})\s*$")] = "0 2 * * *"
+    cron: str = "0 2 * * *"
     timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     sensor_seconds: Annotated[int, Field(ge=1)] = 30
 
@@ -163,8 +163,6 @@ def _explain(problem: Any) -> str:
         cause = "no such setting. " + (
             f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
         )
-    elif problem["type"] == "string_pattern_mismatch":
-        cause = f"{problem['input']!r} is no cron line. Write five fields, such as '0 2 * * *'."
     elif problem["type"] not in ("value_error", "missing"):
         cause += f", not {problem['input']!r}"
     return f"{'.'.join(keys)}: {cause}" if keys else str(cause)

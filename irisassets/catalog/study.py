@@ -118,6 +118,7 @@ class Study:
         return digest(
             self.whole(Recipe("everything", frozenset(self.hashes))),
             self.sizes,
+            sorted(self.grid.conditions),
             [CODECS[name].version for name in self.grid.codecs],
             [SEGMENTERS[name].version for name in self.grid.segmenters],
         )

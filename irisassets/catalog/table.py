@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import polars as pl
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 Cell = tuple[str, ...]  # values of the table's `cell` columns
 Row = dict[str, Any]
+C = TypeVar("C", bound=Cell)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Table:
 
 def per_image(
     study: Study,
-    cells: Mapping[Cell, Recipe],
+    cells: Mapping[C, Recipe],
     images: Collection[str] | None = None,
     **options: Any,
 ) -> Iterator[Block]:

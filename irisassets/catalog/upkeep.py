@@ -8,6 +8,7 @@ import polars as pl
 
 from irisassets.catalog import settings
 from irisassets.catalog.datasets import hold
+from irisassets.catalog.parts import scan
 from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
 from irisassets.catalog.study import Study
@@ -75,7 +76,14 @@ def _forget_removed_images(study: Study, tables: Sequence[Table], say: Callable[
         for part in run.parts(table)
         for name in part.items
     }
+    for file in (study.store.imports / study.name).rglob("*.parquet"):
+        pairs = scan([file]).select(
+            pl.all_horizontal(pl.col("enrolled", "probe").is_in(list(study.images))).all()
+        )
+        if not pairs.collect().item():
+            file.unlink()
     if removed := stored - study.images.keys():
+        study.store.report(study.name).unlink(missing_ok=True)
         for table in tables:
             run.withdraw(table)
         run.publish()

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import cv2
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from irisassets.catalog.conditions import parse
 from irisassets.catalog.grids import Grid
@@ -88,6 +89,7 @@ class Work:
     def __call__(self) -> Part:
         """Compute items until the time is up, and store them. The part says how far that got."""
         cv2.setNumThreads(1)
+        threadpool_limits(1)  # also on a cluster, where the order of a sum would depend on the threads
         schema = pl.Schema({name: column.dtype for name, column in self.columns.items()})
         deadline = time.monotonic() + self.seconds
         rows: list[Row] = []

@@ -35,7 +35,7 @@ class Listing:
 
 
 def list_files(folder: Path, without: Path | None = None) -> Listing:
-    """Everything under `folder` but hidden files, system litter and the folder `without`. Follows links."""
+    """Everything under `folder` but hidden files, system litter, catalogs and `without`. Follows links."""
     files, unusable = [], []
     try:
         closed = frozenset({_identity(without)} if without and without.is_dir() else ())
@@ -66,7 +66,7 @@ def _walk(folder: str, prefix: str, closed: frozenset[tuple[int, int]]) -> Itera
     for entry in entries:
         if not entry.is_dir():
             yield prefix + entry.name, entry.is_file()
-        elif _identity(entry.path) not in closed:
+        elif _identity(entry.path) not in closed and not Path(entry.path, "irisassets.toml").exists():
             yield from _walk(entry.path, f"{prefix}{entry.name}/", closed)
 
 

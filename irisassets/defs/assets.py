@@ -73,7 +73,7 @@ def view_specs(store: Store) -> list[dg.AssetSpec]:
         dg.AssetSpec(
             view.name.split("."),
             description=f"{view.description}\n\n```sql\n{view.query}\n```",
-            group_name=f"{view.name.split('.')[0]}_views" if "." in view.name else "views",
+            group_name="views",
             code_version=digest(view.query),
             deps=[dg.AssetKey(name.split(".")) for name in sorted(view.mentions & known)],
             partitions_def=DATASETS,

@@ -55,7 +55,7 @@ def change_sensor(store: Store, seconds: int) -> dg.SensorDefinition:
 def fingerprint(study: Study) -> str:
     """Cheap enough for every tick: names, sizes and times instead of content."""
     files = []
-    for path in study.paths:
+    for path in [*study.paths, *sorted((study.store.imports / study.name).rglob("*.parquet"))]:
         with suppress(FileNotFoundError):
             status = path.stat()
             files.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))

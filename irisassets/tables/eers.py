@@ -99,7 +99,7 @@ def _series(comment: str) -> Column:
 TABLE = Table(
     name="eers",
     description="One row for each condition, segmenter, extractor, scenario and split: error rates, as fractions.",
-    stage="recognition",
+    stage="accuracy",
     version=VERSION,
     reads=(images.TABLE, codes.TABLE, scores.TABLE),
     columns=columns.DATASET

@@ -45,11 +45,11 @@ def plan(study: Study) -> Iterator[Block]:
             if scenario != "GT" or extractor in codes.FUSION_EXTRACTORS
         }
         conditions = {condition: variants.recipe_for(condition).key for condition in system.conditions}
-        yield Block(conditions, cells, rows=max(1, sum(_count_pairs(study, system.images))))
-    yield from imported.blocks(study, VERSION, max(1, sum(_count_pairs(study, study.named()))))
+        yield Block(conditions, cells, rows=max(1, sum(count_pairs(study, system.images))))
+    yield from imported.blocks(study, VERSION, max(1, sum(count_pairs(study, study.named()))))
 
 
-def _count_pairs(study: Study, names: list[str]) -> tuple[int, int]:
+def count_pairs(study: Study, names: list[str]) -> tuple[int, int]:
     """Genuine and impostor."""
     eyes = Counter((study.images[name].subject, study.images[name].eye) for name in names)
     genuine = sum(comb(count, 2) for count in eyes.values())
@@ -58,7 +58,7 @@ def _count_pairs(study: Study, names: list[str]) -> tuple[int, int]:
 
 
 def notes(study: Study) -> Iterator[str]:
-    genuine, impostor = _count_pairs(study, study.named())
+    genuine, impostor = count_pairs(study, study.named())
     if not genuine:
         yield f"{study.name} has no genuine pairs, since no eye has two images. It has no EER."
     elif not impostor:

@@ -66,7 +66,7 @@ def _reference(found: segmentations.Found, segmenter: str, truth: str) -> Mask |
 TABLE = Table(
     name="segmentation_errors",
     description="One row for each image, condition, segmenter and kind of truth. A failure counts as an empty mask.",
-    stage="segmentation",
+    stage="accuracy",
     version=VERSION,
     reads=(images.TABLE, *segmentations.READS),
     columns=columns.IMAGE

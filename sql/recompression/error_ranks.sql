@@ -1,11 +1,15 @@
 -- How does each image's segmentation error rank among its ratios? A step of the per-image correlations.
 --
--- error_rank: Rank of E1 within the image's series, averaged over ties.
--- ratios: Number of ratios or sizes in the series.
+-- ranks: For each ratio, in a fixed order, how many errors are lower less how many are higher. That is the rank, averaged over ties, centred and doubled.
+WITH series AS (
+    SELECT
+        dataset, image_id, codec, basis, precompression, segmenter, truth,
+        list_select(list(e1), list_grade_up(list(hash(condition)))) AS errors
+    FROM segmentation_errors
+    WHERE codec <> 'none'
+    GROUP BY ALL
+)
 SELECT
-    dataset, image_id, condition, codec, basis, precompression, segmenter, truth,
-    (rank() OVER by_error + count(*) OVER by_error) / 2 AS error_rank,
-    count(*) OVER (by_error ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS ratios
-FROM segmentation_errors
-WHERE codec <> 'none'
-WINDOW by_error AS (PARTITION BY dataset, codec, basis, precompression, segmenter, truth, image_id ORDER BY e1)
+    * EXCLUDE (errors, rising, falling),
+    [(list_position(rising, e) - list_position(falling, e))::DOUBLE FOR e IN errors] AS ranks
+FROM (SELECT *, list_sort(errors) AS rising, list_reverse(rising) AS falling FROM series)

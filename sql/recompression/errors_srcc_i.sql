@@ -8,13 +8,15 @@
 -- images: Number of images that have a correlation.
 -- left_out: Number of images that have none, because a series is constant.
 WITH per_image AS (
+    -- The ranks are centred, so their cosine is their correlation.
     SELECT
-        a.dataset, a.codec, a.basis, a.precompression, a.segmenter, a.truth, a.image_id,
-        nullif(corr(a.error_rank, r.error_rank), 'nan') AS srcc
+        a.dataset, a.codec, a.basis, a.precompression, a.segmenter, a.truth,
+        nullif(list_cosine_similarity(a.ranks, r.ranks), 'nan') AS srcc
     FROM recompression.error_ranks AS a
-    JOIN recompression.error_ranks AS r USING (dataset, codec, basis, segmenter, image_id, condition)
+    JOIN recompression.error_ranks AS r
+        ON (a.dataset, a.image_id, a.codec, a.basis, a.segmenter) = (r.dataset, r.image_id, r.codec, r.basis, r.segmenter)
+        AND a.precompression IS NOT DISTINCT FROM r.precompression
     WHERE a.truth <> 'relative' AND r.truth = 'relative'
-    GROUP BY ALL
 ),
 averaged AS (
     SELECT
