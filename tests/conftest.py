@@ -58,6 +58,20 @@ def store(source, tmp_path):
     return support.new_catalog(tmp_path / "catalog", source)
 
 
+@pytest.fixture(scope="session")
+def _small_tables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    store = support.new_catalog(folder / "catalog", support.put_eyes(folder / "source"))
+    support.update(store)
+    return store.tables
+
+
+@pytest.fixture
+def ran(store, _small_tables):
+    """Makes `store` as it is after its first run."""
+    shutil.copytree(_small_tables, store.tables)
+
+
 @pytest.fixture
 def irisassets(monkeypatch, capsys):
     """The command line, in this process, on the catalog `tmp_path / "catalog"`."""

@@ -84,7 +84,7 @@ def study(store, name=NAME):
 
 def update(store, name=NAME, tables=TABLES):
     """Run in this process, without Dagster. Gives the rows computed for each table."""
-    datasets.prepare(store, TABLES)
+    store.declare(TABLES)
     with datasets.hold(store, name, print) as held, ThreadPoolExecutor(1) as thread:
         run = Run(held)
         computed = {table.name: run.materialise(table, Workers(thread, 1)).computed for table in tables}
@@ -119,6 +119,12 @@ def started(arguments, log, **options):
         yield process
     finally:
         kill_tree(process)
+
+
+def workers_of(process):
+    return [
+        child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())
+    ]
 
 
 def kill_tree(process):

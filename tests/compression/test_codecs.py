@@ -38,8 +38,8 @@ def test_size_follows_the_setting(eye, codec):
     assert sizes[-1] > 8 * sizes[0]
 
 
-@pytest.mark.parametrize("codec", [name for name in CODECS if name != "jpg"])
-def test_all_but_jpeg_bring_a_photograph_to_ratio_75(codec):
+@pytest.mark.parametrize("codec", ["j2k", "jxr"])
+def test_jpeg_2000_and_xr_bring_a_photograph_to_ratio_75(codec):
     photograph = data.camera()[80:320, 96:416]
     (file,) = singles(photograph, codec, [1024])
     assert file.reached

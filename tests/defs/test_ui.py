@@ -1,0 +1,84 @@
+"""`irisassets ui` with the real web server and daemon, in a real browser."""
+
+import shutil
+import urllib.request
+from contextlib import suppress
+
+import dagster as dg
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from irisassets import Catalog
+from irisassets.catalog import settings
+from tests import support
+from tests.support import until
+
+PATIENCE = 120_000  # milliseconds
+
+
+@pytest.fixture
+def address(store, tmp_path):
+    with settings.editing(store) as document:
+        document["schedule"] = {"sensor_seconds": 1}
+        document["run"] = {"workers": 1}
+    port = support.free_port()
+
+    def answers():
+        with suppress(OSError):
+            return urllib.request.urlopen(f"http://127.0.0.1:{port}/server_info").read()
+
+    with support.started(support.command(store, "ui", "--port", port), tmp_path / "ui.log"):
+        until(answers, pause=0.5)
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on the path")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.set_default_timeout(PATIENCE)
+        page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
+        yield page
+
+
+def finished_runs(store, count):
+    """Wait for that many, and give the rows that the last one computed."""
+    with dg.DagsterInstance.from_config(str(store.root / "dagster_home")) as instance:
+        until(lambda: sum(run.is_finished for run in instance.get_runs()) >= count, 400, pause=0.5)
+        runs = instance.get_runs()
+        assert [run.is_success for run in runs] == [True] * count
+        events = instance.all_logs(runs[0].run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
+    made = {
+        event.asset_materialization.asset_key.path[0]: event.asset_materialization.metadata
+        for event in events
+    }
+    return {
+        name: metadata["rows_computed"].value
+        for name, metadata in made.items()
+        if "rows_computed" in metadata
+    }
+
+
+def test_materialising_in_the_browser_and_then_the_sensor_on_ten_new_images(
+    page, address, store, source, tmp_path
+):
+    page.goto(f"{address}/asset-groups")
+    page.get_by_role("button", name="Materialize all").click()
+    page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
+    page.get_by_role("button", name="Launch 1 run").or_(page.get_by_role("button", name="Launch run")).click()
+    page.goto("about:blank")
+    assert finished_runs(store, 1)["images"] == 6
+
+    page.goto(f"{address}/assets/eers?view=partitions&partition=eyes")
+    expect(page.get_by_text("rows_computed").first).to_be_visible(timeout=PATIENCE)
+    page.close()
+
+    new = tmp_path / "new"
+    for sample in range(1, 11):
+        support.put_eye(new, 4, sample)
+    (new / "images/004").rename(source / "images/004")
+    computed = finished_runs(store, 2)
+    assert [computed[name] for name in ("images", "variants", "metrics", "masks")] == [10, 50, 50, 50]
+    assert Catalog(store.root).sql("SELECT genuine_pairs FROM recompression.table_6").item(0, 0) == 3 + 45

@@ -1,0 +1,54 @@
+"""Writes docs/tables.md from the definitions of the tables and views: python -m tests.docs.tables_page"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from irisassets.catalog import database, datasets
+from irisassets.catalog.store import Store
+from irisassets.catalog.views import views
+from irisassets.tables import TABLES, columns
+
+PAGE = Path(__file__).parents[2] / "docs" / "tables.md"
+SHARED = columns.IMAGE | columns.CONDITION | columns.SYSTEM | columns.FAILURE
+INTRODUCTION = """\
+# Tables and views
+
+This page is generated from their definitions. A SQL client shows the same comments. Columns marked † are bulky:
+find them in `stored.<table>`, or with `Catalog.scan`. These columns mean the same everywhere:
+"""
+
+
+def text():
+    with TemporaryDirectory() as folder:
+        store = Store(folder)
+        store.create()
+        datasets.prepare(store, TABLES)
+        with database.connect(store) as connection:
+            listed = database.columns(connection)
+
+    lines = [INTRODUCTION, *_rows({name: column.comment for name, column in SHARED.items()}), "## Tables\n"]
+    for table in TABLES:
+        own = {name + " †" * c.bulky: c.comment for name, c in table.columns.items() if SHARED.get(name) != c}
+        shared = [name for name, column in table.columns.items() if SHARED.get(name) == column]
+        lines += [f"### {table.name}\n", f"{table.description} It has {_names(shared)}, and:\n", *_rows(own)]
+    lines.append("## Views\n")
+    for view in sorted(views(), key=lambda view: ("." in view.name, view.name)):
+        names = _names(name for name, *_ in listed[view.name])
+        lines += [f"### {view.name}\n", f"{view.description} Columns: {names}.\n", *_rows(view.comments)]
+    return "\n".join(lines)
+
+
+def _names(names):
+    return ", ".join(f"`{name}`" for name in names).replace(" †`", "` †")
+
+
+def _rows(comments):
+    alike = {}
+    for name, comment in comments.items():
+        alike.setdefault(comment, []).append(name)
+    rows = [f"| {_names(names)} | {comment} |" for comment, names in alike.items()]
+    return ["| Column | Holds |", "|---|---|", *rows, ""] if rows else []
+
+
+if __name__ == "__main__":
+    PAGE.write_text(text(), encoding="utf-8")

@@ -1,0 +1,115 @@
+import polars as pl
+import pytest
+
+from irisassets import Catalog, compression
+from irisassets.catalog import upkeep
+from irisassets.errors import InputError
+from irisassets.exchange import vendor
+from irisassets.report.advice import advise
+from irisassets.tables import TABLES, scores
+from tests.support import NAME, contents, edit_grid, put_eye, study, update
+
+
+@pytest.fixture
+def pairs(store, tmp_path):
+    """The exported list, filled in with CAHT and LG's own scores."""
+    edit_grid(store, precompression=[], kept_boundaries=False)
+    update(store)
+    assert vendor.export_variants(study(store), tmp_path / "out") == (6 * 3, 15 * 5)
+    listed = pl.read_csv(tmp_path / "out/pairs.csv").drop("score")
+    own = {
+        (row["condition"], row["scenario"], row["enrolled"], row["probe"]): row["score"]
+        for row in contents(store)["scores"].to_dicts()
+    }
+
+    def parts(path):
+        _, folder, image = path.rsplit(".", 1)[0].split("/", 2)
+        return folder.split("-")[0].replace("_", "/"), image
+
+    filled = []
+    for (first, enrolled), (second, probe) in (map(parts, row) for row in listed.rows()):
+        filled.append(own[second, "CCC" if first == second else "CUC", enrolled, probe])
+    return listed.with_columns(score=pl.Series(filled))
+
+
+def take(store, text, similarity=False):
+    (file := store.root.parent / "scores.csv").write_text(text, encoding="utf-8")
+    return vendor.import_scores(study(store), "acme", file, similarity)
+
+
+def rates(store, segmenter):
+    rows = contents(store)["eers"].filter(segmenter=segmenter)
+    return rows.select(
+        "condition", "scenario", "split", "eer", "frr_at_far0", "genuine_pairs", "failed_pairs"
+    ).rows()
+
+
+def test_an_imported_matcher_is_treated_like_a_built_in_one(store, pairs, tmp_path):
+    file = tmp_path / "out" / pairs["probe"][-1]
+    assert compression.decode("jpg", file.read_bytes()).shape == (240, 320)
+    take(store, pairs.with_columns(-pl.col("score")).write_csv(), similarity=True)
+    update(store)
+    assert rates(store, "acme") == rates(store, "caht")
+    theirs, ours = (advise(store, NAME, far=0.2, segmenter=name).budgets for name in ("acme", "caht"))
+    assert theirs["upper_bound"].equals(ours["upper_bound"])
+
+
+def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_scores(store, pairs):
+    def stored():
+        return {file: pl.read_parquet(file).rows() for file in store.imports.rglob("*.parquet")}
+
+    take(store, pairs.write_csv())
+    clean = stored()
+    swap = pl.col("enrolled").str.contains("none") == pl.col("probe").str.contains("none")
+    saved = pairs.reverse().select(
+        Score="score",
+        Probe=pl.when(swap).then("enrolled").otherwise("probe"),
+        Enrolled="C:\\out\\" + pl.when(swap).then("probe").otherwise("enrolled").str.replace_all("/", "\\"),
+    )
+    take(store, "\ufeffAcme results\n\n" + saved.write_csv(separator=";", decimal_comma=True))
+    assert stored() == clean
+
+
+def test_a_missing_score_is_a_failure(store, pairs):
+    emptied = pairs.with_columns(score=pl.when(pl.int_range(pl.len()) != 1).then("score"))
+    assert take(store, emptied[1:].write_csv()).failures == 2
+    update(store)
+    failed = Catalog(store.root).sql("SELECT score FROM scores WHERE segmenter = 'acme' AND failed")
+    assert failed.rows() == [(float("inf"),)] * 2
+
+
+def test_mistakes_are_named_and_store_nothing(store, pairs):
+    head, first, *rest = pairs.write_csv().splitlines(keepends=True)
+    paths = first.rsplit(",", 1)[0]
+    for rows, message in [
+        (f"{paths},good\n", "line 2: 'good' is no score"),
+        (f"{paths},-1\n", "line 2: -1 cannot be a distance"),
+        (f'{paths},"1,234"\n', "line 2: '1,234' could be a fraction or thousands"),
+        (f"{paths},0.9\n{first}", "line 3: an earlier line gives this pair another score"),
+        (first.replace("001", "099"), "line 2: .* is not among this data set's exported files"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            take(store, head + rows + "".join(rest))
+    with pytest.raises(InputError, match="Pass --distance"):
+        take(store, pairs.write_csv(), similarity=True)
+    for nothing in (head, f"{head}{paths},\n"):
+        with pytest.raises(InputError, match="no score for any pair"):
+            take(store, nothing)
+    assert not store.imports.exists()
+
+
+def test_scores_are_never_taken_for_those_of_changed_images(store, source, pairs):
+    take(store, pairs.write_csv())
+    put_eye(source, 1, 1, drawn_as=5)
+    update(store)
+    assert rates(store, "acme") == []
+    assert "acme are left out" in next(scores.TABLE.notes(study(store)))
+    with pytest.raises(InputError, match="export --variants"):
+        take(store, pairs.write_csv())
+
+    put_eye(source, 1, 1)
+    update(store)
+    assert rates(store, "acme") == rates(store, "caht")
+    (source / "images/001/L/01.png").unlink()
+    upkeep.prune(store, TABLES, print)
+    assert not list(store.imports.rglob("*.parquet"))

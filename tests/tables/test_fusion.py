@@ -1,0 +1,72 @@
+import shutil
+
+import cv2
+import numpy as np
+import polars as pl
+from polars.testing import assert_frame_equal
+
+from irisassets import Catalog, fusion
+from irisassets.tables import TABLES, predictor
+from tests.support import NAME, contents, edit, edit_grid, study, update
+
+
+def test_no_label_of_the_test_half_reaches_the_predictor(copy):
+    before = contents(copy)["predictor"]
+    for image in study(copy).survey.images:
+        if image.split == "test":
+            image.points[1].write_text(
+                "".join(f"{160 + 70 * np.cos(t)} {120 + 70 * np.sin(t)}\n" for t in range(20))
+            )
+    copy.retire("predictor", NAME)
+    shutil.rmtree(copy.spare_folder("predictor", NAME))
+
+    computed = update(copy, tables=TABLES[: TABLES.index(predictor.TABLE) + 1])
+    assert computed["quality_features"] and computed["predictor"]
+    assert_frame_equal(contents(copy)["predictor"], before, check_exact=True)
+
+
+def test_fusion_takes_the_candidate_with_the_lowest_predicted_error_on_the_test_half(finished):
+    tables = contents(finished)
+    three = tables["predictions"].filter(pl.col("candidate").is_in(["caht", "wahet", "caht&wahet"]))
+    best = three.drop_nulls().sort("predicted_e2").group_by("image_id").first()
+    fused = tables["fused_masks"].filter(segmenter="caht+wahet").join(best, on="image_id")
+    assert sorted(fused["image_id"]) == sorted(tables["images"].filter(split="test")["image_id"])
+    assert fused["chosen"].to_list() == fused["candidate"].to_list()
+    assert set(tables["eers"].filter(segmenter="caht+wahet")["split"]) == {"test"}
+
+
+def test_without_ground_truth_there_is_consensus_and_a_word_on_the_predictor(store):
+    edit(store, "datasets", NAME, ground_truth=None)
+    edit_grid(store, fusion=True)
+    update(store)
+    tables = contents(store)
+    assert set(tables["eers"].filter(condition="none")["segmenter"]) == {
+        "caht",
+        "wahet",
+        "ifpp",
+        "osiris",
+        "consensus",
+    }
+    assert set(tables["segmentation_errors"]["truth"]) == {"relative"}
+    assert tables["predictor"].is_empty() and tables["fused_masks"].is_empty()
+    (note,) = predictor.TABLE.notes(study(store))
+    assert f"needs ground truth for at least {fusion.MINIMUM_IMAGES}" in note
+
+
+def test_a_folder_of_masks_is_one_more_segmenter(store, source):
+    theirs = shutil.copytree(source / "truth", source / "theirs")
+    (theirs / "001/L/01.png").unlink()
+    cv2.imwrite(str(theirs / "001/L/02.png"), np.zeros((10, 10), np.uint8))
+    edit(store, "datasets", NAME, mask_folders={"theirs": str(theirs)})
+    edit_grid(store, fusion=True, codecs=[])
+    update(store)
+
+    tables = contents(store)
+    errors = tables["segmentation_errors"].filter(segmenter="theirs", truth="visible")
+    assert (errors["e1"] == 0).to_list() == [False, False, True, True, True, True]
+    assert {"caht&theirs", "theirs&wahet"} <= set(tables["quality_features"]["candidate"])
+    assert set(tables["eers"].filter(segmenter="theirs", split="all")["failures"]) == {2}
+    assert Catalog(store.root).sql("SELECT path FROM problems").to_series().to_list() == [
+        "001/L/01.png",
+        "001/L/02.png",
+    ]

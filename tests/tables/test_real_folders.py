@@ -1,0 +1,105 @@
+"""Folders as people have them, all the way to the tables."""
+
+import shutil
+
+import cv2
+import numpy as np
+import polars as pl
+from PIL import Image
+
+from irisassets import Catalog
+from irisassets.catalog.store import Store
+from irisassets.tables import metrics, scores
+from tests.support import NAME, capture, contents, edit, edit_grid, new_catalog, study, update
+
+
+def test_each_bad_file_gets_a_problem_and_the_rest_runs(store, source):
+    eye = source / "images/001/L"
+    (eye / "03.png").touch()
+    (eye / "04.png").write_bytes((eye / "01.png").read_bytes()[:5000])
+    (eye / "05.png").write_text("not an image")
+    shutil.copy(eye / "01.png", eye / "06.png")
+    cv2.imwrite(str(source / "truth/002/L/01.png"), np.zeros((10, 10), np.uint8))
+    shutil.copy(source / "truth/003/L/01.png", source / "truth/003/L/09.png")
+    update(store)
+
+    problems = dict(Catalog(store.root).sql("SELECT right(path, 12), kind FROM problems").rows())
+    assert problems == {
+        **{f"001/L/0{n}.png": "skipped" for n in (3, 4, 5)},
+        "001/L/06.png": "identical",
+        "002/L/01.png": "unusable truth",
+        "003/L/09.png": "skipped",
+    }
+    assert contents(store)["eers"].filter(condition="none", split="all")["genuine_pairs"].item() == 5
+
+
+def test_pictures_without_a_whole_eye_never_match_perfectly(store, source):
+    noise = np.random.default_rng(0).integers(0, 256, (240, 320), np.uint8)
+    odd = [
+        np.zeros((240, 320), np.uint8),
+        np.full((200, 301), 9, np.uint8),
+        noise,
+        np.zeros((3, 2), np.uint8),
+    ]
+    odd += [np.roll(capture(9, "L", 1).image, 150, axis=1), capture(8, "L", 1).image[1:, :251]]
+    for number, pixels in enumerate(odd):
+        (source / f"images/10{number}/L").mkdir(parents=True)
+        cv2.imwrite(str(source / f"images/10{number}/L/01.png"), pixels)
+    edit_grid(store, fusion=True, ratios=[20], precompression=[], codecs=["jpg", "j2k", "jxr"])
+    edit_grid(store, metrics=["psnr", "msssim", "nqm", "vsnr", "rfsim", "anisotropy", "nrpqa"])
+    update(store)
+
+    tables = contents(store)
+    assert len(tables["images"]) == 12
+    assert tables["scores"].filter(genuine=False)["score"].min() > 0.2
+    assert tables["metrics"]["value"].is_null().equals(tables["metrics"]["failure"].is_not_null())
+
+
+def test_the_same_picture_in_another_lossless_form_gives_the_same_scores(ran, store, source):
+    before = contents(store)["scores"]["score"]
+    forms = [("RGB", ".BMP"), ("RGBA", ".png"), ("P", ".bmp"), ("L", ".pgm"), ("L", ".tif"), ("L", ".jp2")]
+    for path, (mode, ending) in zip(sorted(source.glob("images/*/*/*.png")), forms, strict=True):
+        picture = Image.open(path).convert(mode)
+        path.unlink()
+        picture.save(path.with_suffix(ending))
+    update(store)
+    assert contents(store)["scores"]["score"].equals(before)
+
+
+def test_a_set_without_genuine_pairs_says_so_and_has_no_eer(store, source):
+    for second in source.glob("images/*/L/02.png"):
+        second.unlink()
+    update(store)
+    assert contents(store)["eers"].is_empty()
+    assert "no genuine pairs" in next(scores.TABLE.notes(study(store)))
+
+
+def test_metrics_whose_parameters_are_missing_are_filled_in_later(store, monkeypatch, tmp_path):
+    edit_grid(store, metrics=["psnr", "nrpqa"])
+    with monkeypatch.context() as offline:
+        offline.setattr("irisassets.quality.usable", lambda *_, **__: (["psnr"], "Leaving out nrpqa"))
+        update(store)
+        assert list(metrics.TABLE.notes(study(store))) == ["Leaving out nrpqa"]
+        assert set(contents(store)["metrics"]["metric"]) == {"psnr"}
+        offline.undo()
+        assert update(store)["metrics"] == 30
+
+        offline.setattr("irisassets.quality.usable", lambda *_, **__: (["psnr"], "Leaving out nrpqa"))
+        update(store)
+    assert set(contents(store)["metrics"]["metric"]) == {"psnr", "nrpqa"}
+
+
+def test_a_catalog_inside_the_image_folder_is_no_part_of_it(source):
+    store = new_catalog(source / "images" / "catalog", source, codecs=[])
+    update(store)
+    assert not any(update(Store(store.root)).values())
+    assert contents(store)["skipped_files"].is_empty()
+
+
+def test_odd_names_stay_text(store, source):
+    name = '=O\'Brien "ü"; DROP {x} %'
+    (source / "images/001").rename(source / "images" / name)
+    edit(store, "datasets", NAME, ground_truth=None)
+    update(store)
+    rows = Catalog(store.root).sql("FROM scores WHERE starts_with(probe, ?) AND genuine", [name])
+    assert rows.select(pl.col("enrolled").unique()).item() == f"{name}/L/01.png"
