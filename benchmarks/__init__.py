@@ -1,0 +1,1 @@
+"""How fast irisassets is. Run `python -m benchmarks --help`; docs/performance.md has the figures."""
