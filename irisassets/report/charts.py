@@ -218,7 +218,10 @@ def _against_size(
             .then(pl.lit("compressed once"))
             .otherwise(pl.format("after JPEG quality {}", "precompression"))
         )
-        split = rows.with_columns(panel=pl.format("{}: {}", _CODEC, "panel"))
+        split = rows.with_columns(
+            pl.when(single).then(pl.col("^(low|high)$")), panel=pl.format("{}: {}", _CODEC, "panel")
+        )
+        caption += " Only single compression has its band drawn." * ("low" in rows)
         yield Chart(
             f"{name}_recompressed",
             f"{title}: once or after JPEG",
@@ -377,8 +380,9 @@ def significance(results: Results) -> Iterator[Chart]:
         "significance",
         "How large must a difference be?",
         "Bergmüller et al. (Figure 18) call a difference above the curve significant. That takes pairs to be "
-        "independent, which they are not. Each dot is a difference between recompression and single compression, "
-        "coloured by the corrected test over subjects.",
+        "independent, which they are not."
+        + " Each dot is a difference between recompression and single compression, coloured by the corrected test "
+        "over subjects." * bool(len(effects)),
         Axis("The larger of two rates, %"),
         Axis("Their difference, points", include=(0,)),
         pl.concat(parts),

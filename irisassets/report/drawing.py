@@ -160,6 +160,7 @@ def _axes(figure: Figure, chart: Chart, corner: tuple[float, float]) -> Axes:
 
 
 def _draw(axes: Axes, chart: Chart, rows: pl.DataFrame, keys: dict[str, Key]) -> None:
+    bands = rows.drop_nulls("high")["series"].n_unique()
     for name, series in _split(rows, "series"):
         key = keys[name]
         x, y, low, high, missed = (
@@ -170,7 +171,7 @@ def _draw(axes: Axes, chart: Chart, rows: pl.DataFrame, keys: dict[str, Key]) ->
         else:
             axes.plot(x, y, color=key.colour, **_LOOKS[key.style])
         if series["high"].count() > 1:
-            axes.fill_between(x, low, high, color=key.colour, alpha=0.11, linewidth=0)
+            axes.fill_between(x, low, high, color=key.colour, alpha=0.16 / math.sqrt(bands), linewidth=0)
         elif series["high"].count():
             axes.vlines(x, low, high, color=key.colour, alpha=0.25, linewidth=4)
         if missed.any():

@@ -107,8 +107,9 @@ def _size(results: Results) -> Said:
             ).select(
                 "scenario",
                 "codec",
-                measured_bytes="mean_bytes",
+                bytes="mean_bytes",
                 bound_points=100 * pl.col("needed_tolerance"),
+                false_accepts_points=100 * pl.col("far_change"),
                 shown_safe_bytes="mean_bytes_safe",
             ),
         ]

@@ -100,7 +100,7 @@ def _cells(rows: pl.DataFrame) -> list[list[tuple[str, bool]]]:
     columns = [column for column in rows.head(MOST_ROWS) if column.count()]
     texts = [
         [
-            re.sub(" (%|points|bytes)$", r", \1", column.name.replace("_pct", "_%").replace("_", " ")),
+            re.sub(" (%|points)$", r", \1", column.name.replace("_pct", "_%").replace("_", " ")),
             *_texts(column),
         ]
         for column in columns
