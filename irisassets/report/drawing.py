@@ -150,11 +150,10 @@ def _axes(figure: Figure, chart: Chart, corner: tuple[float, float]) -> Axes:
         else:
             scale(axis.scale)
         ruler.set_label_text(axis.label)
-        ruler.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 10) + 0:,.7g}"))
+        ruler.set_major_formatter(FuncFormatter(lambda value, _: _number(value)))
         ruler.set_minor_locator(NullLocator())
     # With fixed places for the labels, matplotlib need not measure every tick to find some.
     axes.xaxis.set_label_coords(0.5, -0.14)
-    axes.yaxis.set_label_coords(-0.2, 0.5)
     axes.set_title("", y=1)
     return axes
 
@@ -180,6 +179,12 @@ def _draw(axes: Axes, chart: Chart, rows: pl.DataFrame, keys: dict[str, Key]) ->
     group = chart.rows.filter(group=rows["group"][0])
     axes.set_xlim(_fit(axes.xaxis, chart.x, group["x"]))
     axes.set_ylim(_fit(axes.yaxis, chart.y, pl.concat([group["y"], group["low"], group["high"]])))
+    widest = max(map(len, map(_number, axes.yaxis.get_majorticklocs())), default=0)
+    axes.yaxis.set_label_coords(max(-0.07 - 0.025 * widest, -0.2), 0.5)
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 10):z,.7g}"
 
 
 def _fit(ruler: Ruler, axis: Axis, values: pl.Series) -> tuple[float, float]:

@@ -108,8 +108,8 @@ def _size(results: Results) -> Said:
                 "scenario",
                 "codec",
                 bytes="mean_bytes",
-                bound_points=100 * pl.col("needed_tolerance"),
-                false_accepts_points=100 * pl.col("far_change"),
+                bound_points=(1000 * pl.col("needed_tolerance")).ceil() / 10,
+                more_false_accepts_points=100 * pl.col("far_change"),
                 shown_safe_bytes="mean_bytes_safe",
             ),
         ]
@@ -252,7 +252,7 @@ def _fusion(results: Results) -> Said:
             shown=(better & pl.col("significant")).all(),
             harmful=(~better & pl.col("significant")).any(),
         )
-        .sort("value", "segmenter", "extractor")
+        .sort(~pl.col("shown"), pl.col("value") - pl.col("best_input"), "segmenter", "extractor")
     )
     if fusions.is_empty():
         return []
@@ -265,8 +265,8 @@ def _fusion(results: Results) -> Said:
             best = rows.row(0, named=True)
             paragraph.append(
                 f"In {words}, {rows['better'].sum()} of {count(len(rows), 'fusion')} did, "
-                f"{rows['shown'].sum() or 'none'} beyond chance. The lowest is {percent(best['value'])} for "
-                f"{wording.system(best['segmenter'], best['extractor'])}, against "
+                f"{rows['shown'].sum() or 'none'} beyond chance. The one that fares best is "
+                f"{wording.system(best['segmenter'], best['extractor'])}, at {percent(best['value'])} against "
                 f"{percent(best['best_input'])} for its best input."
             )
     if len(harmful := fusions.filter("harmful")):
