@@ -10,6 +10,7 @@ from irisassets.quality import METRICS
 from irisassets.report import wording
 from irisassets.report.exhibits import Axis, Chart, points
 from irisassets.report.results import Results
+from irisassets.tables.segmentations import KEPT
 
 REACHED = 0.95  # where fewer files met their target size, a point is marked as missed
 MOST_DOTS = 1200  # in a panel
@@ -119,8 +120,13 @@ def segmentation_errors(results: Results) -> Iterator[Chart]:
 
 def error_rates(results: Results, every_system: bool) -> Iterator[Chart]:
     """The most accurate system comes first. Without `every_system`, the others get one chart in all."""
-    series = results["recompression.eer_series"].join(
-        results["systems"].select("segmenter", "extractor", "place"), on=["segmenter", "extractor"]
+    places = results["systems"].select("segmenter", "extractor", "place")
+    series = (
+        results["recompression.eer_series"]
+        .filter(~pl.col("segmenter").str.ends_with(KEPT))
+        .join(places, on=["segmenter", "extractor"], how="left")
+        # An imported matcher may have no scores for the uncompressed images, and so no place.
+        .with_columns(pl.col("place").fill_null(len(places) + _SYSTEM.rank("dense")))
     )
     compressed = series.filter(pl.col("codec") != "none")
     if compressed.is_empty():

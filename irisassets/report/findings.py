@@ -70,7 +70,7 @@ def _accuracy(results: Results) -> Said:
         )
     if best["ci_high"] is not None and (close := (systems["ci_low"][1:] <= best["ci_high"]).sum()):
         sentences.append(
-            f"Its lead may be chance, since the intervals of {count(int(close), 'other system')} reach as low."
+            f"Its lead may be chance, since {count(int(close), 'other system')} could be as good."
         )
     name = wording.system(best["segmenter"], best["extractor"])
     subject = f"The best of {len(systems)} systems, {name}," if len(systems) > 1 else f"The system {name}"
@@ -324,7 +324,7 @@ def _problems(results: Results) -> Said:
     kinds = results["problems"].group_by("kind").len().sort("kind")
     counts, sentences = [], []
     if len(kinds):
-        counts.append(f"{count(int(kinds['len'].sum()), 'file')} had a problem")
+        counts.append(f"{count(int(kinds['len'].sum()), 'file')} had to be skipped or flagged")
         sentences.append(
             f"Files by kind: {listed(f'{number:,} {kind}' for kind, number in kinds.iter_rows())}."
         )
