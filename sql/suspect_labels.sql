@@ -6,7 +6,7 @@
 -- other_subject: Whom they match.
 -- image_id: The image that shows it.
 -- other_image_id: The best match: the other subject's image, or the nearest one of the same eye.
--- distance: On that scale. Two subjects are listed below 0.5, and an image above 0.8 in every system.
+-- distance: On that scale. Two subjects are listed below 0.75, if that is 8 standard deviations from the other impostors. An image is listed above 0.8 in every system.
 WITH uncompressed AS (
     SELECT dataset, segmenter, extractor, enrolled, probe, genuine, score, place
     FROM scores
@@ -14,20 +14,27 @@ WITH uncompressed AS (
     WHERE condition = 'none' AND scenario = 'CCC' AND NOT failed AND place <= 5
 ),
 scales AS (
-    SELECT dataset, place, median(score) FILTER (genuine) AS alike, median(score) FILTER (NOT genuine) AS unlike
+    SELECT
+        dataset, place,
+        median(score) FILTER (genuine) AS alike,
+        median(score) FILTER (NOT genuine) AS unlike,
+        1.4826 * mad(score) FILTER (NOT genuine) AS deviation
     FROM uncompressed
     GROUP BY ALL
     HAVING unlike > alike
 ),
 scaled AS (
-    SELECT dataset, place, enrolled, probe, genuine, (score - alike) / (unlike - alike) AS distance
+    SELECT
+        dataset, enrolled, probe, genuine,
+        (score - alike) / (unlike - alike) AS distance,
+        (unlike - score) / deviation AS surprise
     FROM uncompressed
     JOIN scales USING (dataset, place)
 ),
 close_impostors AS (
     -- The median of the five best systems, so that two like failures of one segmenter are no match.
     SELECT dataset, enrolled, probe, median(distance) AS distance FROM scaled WHERE NOT genuine GROUP BY ALL
-    HAVING median(distance) < 0.5
+    HAVING median(distance) < 0.75 AND median(surprise) > 8
 ),
 classmates AS (
     SELECT dataset, unnest([enrolled, probe]) AS image_id, unnest([probe, enrolled]) AS other_image_id, distance
@@ -44,7 +51,9 @@ JOIN images AS a ON (a.dataset, a.image_id) = (c.dataset, c.enrolled)
 JOIN images AS b ON (b.dataset, b.image_id) = (c.dataset, c.probe)
 GROUP BY c.dataset, a.subject, b.subject
 UNION ALL
-SELECT dataset, 'unlike its class', subject, NULL, image_id, first(other_image_id ORDER BY distance, other_image_id), min(distance)
+SELECT
+    dataset, 'unlike its class', subject, NULL, image_id,
+    first(other_image_id ORDER BY distance, other_image_id), min(distance)
 FROM classmates
 JOIN images USING (dataset, image_id)
 GROUP BY dataset, subject, image_id

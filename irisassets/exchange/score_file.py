@@ -12,7 +12,8 @@ from irisassets.datasets.spreadsheet import read_rows
 from irisassets.errors import InputError
 
 NO_SCORE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")  # 1,234: a fraction to some, a thousand to others
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")  # 1,234: a fraction to some, a thousand to others
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<sign>[,.\s'])\d{3}((?P=sign)\d{3})*((?!(?P=sign))[,.]\d+)?")
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -22,7 +23,7 @@ def read_scores(
     """Distances by the conditions of the two sides. `exported` has each file's condition and image."""
     numbers = {name: number for number, name in enumerate(exported)}
     lines, enrolled, probes, scores = array("q"), array("i"), array("i"), array("d")
-    ambiguous, decimal_commas = None, False
+    spellings: dict[str, tuple[int, str]] = {}  # the first of each kind
     for line, row in read_rows(path, ("enrolled", "probe", "score")):
         try:
             enrolled.append(_number_of(row["enrolled"], numbers))
@@ -31,12 +32,8 @@ def read_scores(
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
         lines.append(line)
-        if "," in row["score"] and _GROUPED.fullmatch(row["score"]):
-            ambiguous = ambiguous or f"{path}, line {line}: {row['score']!r}"
-        else:
-            decimal_commas |= "," in row["score"]
-    if ambiguous and not decimal_commas:
-        raise InputError(f"{ambiguous} could be a fraction or thousands. Write scores as 1.234 or 1234.")
+        spellings.setdefault(_spelling(row["score"]), (line, row["score"]))
+    _refuse_ambiguity(spellings, path)
 
     files = pl.DataFrame(
         list(exported.values()), {"condition": pl.Categorical, "image": pl.Categorical}, orient="row"
@@ -90,9 +87,27 @@ def _number_of(text: str, numbers: Mapping[str, int]) -> int:
     )
 
 
+def _spelling(text: str) -> str:
+    """Which sign a score has before its decimals, with ? where that may stand between thousands instead."""
+    sign = text.rstrip("0123456789")[-1:]
+    return sign + "?" * bool(_AMBIGUOUS.fullmatch(text)) if text else "no score"
+
+
+def _refuse_ambiguity(spellings: Mapping[str, tuple[int, str]], path: Path) -> None:
+    """Another score with the same sign settles it. Points count as decimal unless whole numbers stand beside them."""
+    for sign in ",." if "" in spellings else ",":
+        if f"{sign}?" in spellings and sign not in spellings:
+            line, text = spellings[f"{sign}?"]
+            raise InputError(
+                f"{path}, line {line}: {text!r} could be a fraction or thousands. Write it as 1.2340 or 1234."
+            )
+
+
 def _distance(text: str, similarity: bool) -> float:
     if text.lower() in NO_SCORE:
         return np.nan
+    if (grouped := _GROUPED.fullmatch(text)) and not _AMBIGUOUS.fullmatch(text):
+        text = text.replace(grouped["sign"], "")
     try:
         score = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

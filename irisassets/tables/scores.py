@@ -107,7 +107,8 @@ def _matched(work: Work, roster: Roster) -> Iterator[tuple[Cell, pl.DataFrame]]:
             if side is not None
         )
         # An image with no row (outside the test half, or without ground truth) is no failure: it has no pairs.
-        kept = _given(enrolled["attempted"])[pairs.first] & _given(probes["attempted"])[pairs.second]
+        covered = _given(probes["attempted"])
+        kept = (covered & _given(enrolled["attempted"]))[pairs.first] & covered[pairs.second]
         first, second = pairs.first[kept], pairs.second[kept]
         score = recognition.match(
             enrolled["code"].to_list(), probes["code"].to_list(), first, second, extractor

@@ -99,13 +99,14 @@ def test_kills_and_two_runs_at_once_end_in_the_tables_of_one_worker(store, sourc
     assert "A worker process was killed" in log.read_text()
 
     with started(arguments, log) as process:
-        workers = until(lambda: workers_of(process))
+        until(lambda: store.snapshot("variants", "eyes"))
+        workers = workers_of(process)
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(120) != 0
-        assert not psutil.wait_procs(workers, 30)[1]
+        assert workers and not psutil.wait_procs(workers, 30)[1]
 
     with started(arguments, log) as process:
-        until(lambda: store.snapshot("masks", "eyes"))
+        until(lambda: store.snapshot("codes", "eyes"))
         kill_tree(process)
     assert len(contents(store)["masks"]) == 12 * 5
 

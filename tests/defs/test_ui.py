@@ -67,8 +67,9 @@ def test_materialising_in_the_browser_and_then_the_sensor_on_ten_new_images(
     page.goto(f"{address}/asset-groups")
     page.get_by_role("button", name="Materialize all").click()
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
-    page.get_by_role("button", name="Launch 1 run").or_(page.get_by_role("button", name="Launch run")).click()
-    page.goto("about:blank")
+    page.get_by_role("button", name="Launch 1 run").click()
+    expect(page.get_by_role("dialog")).to_be_hidden(timeout=PATIENCE)
+    page.goto("about:blank")  # the graph would keep polling
     assert finished_runs(store, 1)["images"] == 6
 
     page.goto(f"{address}/assets/eers?view=partitions&partition=eyes")
