@@ -202,7 +202,7 @@ def _fit(ruler: Ruler, axis: Axis, values: pl.Series) -> tuple[float, float]:
         "linear": [],
         "log": [np.outer(decades, steps).ravel() for steps in ((1, 2, 5), (1, 3), (1,))],
         "symlog": [np.array([-100, -10, -3, -1, 0, 1, 3, 10, 30, 100])],
-        "probit": [np.array([0.001, 0.01, 0.1, 1, 5, 20, 50])],
+        "probit": [np.array([0.01, 0.1, 1, 5, 20, 50])],
     }[axis.scale]
     ticks = [ladder[(low <= ladder) & (ladder <= high)] for ladder in ladders]
     fitting = [found for found in ticks if len(found) >= 2 and (len(found) <= 5 or found is ticks[-1])]

@@ -173,7 +173,7 @@ def _history(results: Results) -> Said:
     common = (
         jpegs.drop_nulls("quality").group_by("quality").len().sort("len", "quality", descending=True).head(3)
     )
-    qualities = [f"about {quality} for {number:,}" for quality, number in common.iter_rows()]
+    qualities = [f"about {quality} in {count(number, 'image')}" for quality, number in common.iter_rows()]
     return [
         f"Yes: {len(jpegs):,} of {count(len(history), 'image')} had been through JPEG.",
         (f"The quality was {listed(qualities)}. " if qualities else "")
@@ -256,23 +256,21 @@ def _fusion(results: Results) -> Said:
     )
     if fusions.is_empty():
         return []
-    paragraph = [
+    paragraphs = [
         "A fusion combines the boundaries from two segmenters (a+b) or from four (consensus). It helps if it beats "
         "every one of them on the test half of the images."
     ]
     for measure, words in reversed(MEASURES.items()):
         if len(rows := fusions.filter(measure=measure)):
             best = rows.row(0, named=True)
-            paragraph.append(
+            paragraphs.append(
                 f"In {words}, {rows['better'].sum()} of {count(len(rows), 'fusion')} did, "
                 f"{rows['shown'].sum() or 'none'} beyond chance. The one that fares best is "
                 f"{wording.system(best['segmenter'], best['extractor'])}, at {percent(best['value'])} against "
                 f"{percent(best['best_input'])} for its best input."
             )
-    if len(harmful := fusions.filter("harmful")):
-        paragraph.append(
-            f"Worse than an input, beyond chance: {listed(harmful['segmenter'].unique().sort())}."
-        )
+            if len(harmful := rows.filter("harmful")["segmenter"].unique().sort()):
+                paragraphs[-1] += f" Worse than an input there, beyond chance: {listed(harmful)}."
     if shown := [
         words for measure, words in MEASURES.items() if fusions.filter(measure=measure)["shown"].any()
     ]:
@@ -282,7 +280,7 @@ def _fusion(results: Results) -> Said:
         answer = "Perhaps: some fusions do better, but by no more than chance allows."
     else:
         answer = "No fusion beat its best input."
-    return [answer, " ".join(paragraph)]
+    return [answer, *paragraphs]
 
 
 def _labels(results: Results) -> Said:
