@@ -163,7 +163,7 @@ def audit(folder: Folder, style: Format = "table") -> None:
 def export(
     name: Name,
     output: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Default: exports/NAME in the catalog.")
+        Path | None, typer.Option(metavar="DIR", help="Default: ./NAME-export or ./NAME-variants.")
     ] = None,
     variants: Annotated[
         bool,

@@ -38,6 +38,7 @@ def demo(workers: int | None) -> None:
     running.run([NAME], workers)
     for title, query in HEADLINES.items():
         print(f"\n{title}\n{table(Catalog().sql(query, {'name': NAME}))}", end="")
+    print(f"\nOpen the report in a browser: {store.report(NAME)}")
 
 
 def add_demo(store: Store) -> None:

@@ -8,15 +8,16 @@ from irisassets.catalog import datasets, settings
 from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
 from irisassets.catalog.study import Study
-from irisassets.exchange import export_folder, vendor
+from irisassets.exchange import vendor
+from irisassets.exchange.folder import filling
 from irisassets.tables import TABLES
 
 
 def export(name: str, output: Path | None, variants: bool) -> None:
     store = Store()
     settings.load(store).dataset(name)
+    folder = (output or Path(f"{name}-variants" if variants else f"{name}-export")).expanduser().resolve()
     with datasets.hold(store, name, print) as study:
-        folder = export_folder.choose(study, output)
         (_variants if variants else _results)(study, folder)
 
 
@@ -37,14 +38,14 @@ def _results(study: Study, folder: Path) -> None:
             "masks": partial(export.write_masks, run),
             "scores": partial(export.write_scores, run),
         }
-        with export_folder.filling(folder, list(writers)) as draft:
+        with filling(folder, study) as draft:
             for entry, write in writers.items():
                 print(f"  {entry:<8} {write(draft / entry):>9,} files", flush=True)
     print(folder)
 
 
 def _variants(study: Study, folder: Path) -> None:
-    with export_folder.filling(folder, ["variants", "pairs.csv"]) as draft:
+    with filling(folder, study) as draft:
         files, pairs = vendor.export_variants(study, draft)
     print(
         f"Wrote {files:,} image files and a list of {pairs:,} pairs to {folder}. Next:\n"

@@ -32,6 +32,7 @@ def run(names: list[str], workers: int | None = None, dask: str | None = None, d
 
                 launch.run(store, name, workers, dask)
                 _count_problems(name)
+                print(f"  Report: {store.report(name)}")
         except InputError as error:  # one missing folder does not hold up the other data sets
             troubles.append(f"{name}: {error}")
     if troubles:

@@ -24,7 +24,7 @@ VIEWS = (
     *(f"recompression.{name}" for name in ("metrics_srcc", "errors_srcc_a", "errors_srcc_i")),
     *(f"fusion.{name}" for name in ("table_5", "table_6", "errors", "prediction", "selection")),
     *("systems", "eers", "contrasts", "budgets", "advice", "conditions", "srcc_a", "srcc_i"),
-    *("suspect_labels", "problems"),
+    *("suspect_labels", "problems", "reproduction"),
 )
 SCORE_LINE_BYTES = 14  # such as "-1 -0.4612345" and its line end
 
@@ -77,13 +77,9 @@ def write_scores(run: Run, folder: Path) -> int:
     distance = pl.col("score")
     worst = distance.filter(distance.is_finite()).max().fill_null(0)
     finite = pl.when(distance.is_finite()).then(distance).otherwise(worst + worst.abs() + 1)
-    # A fusion's error rates are those of the test half, though it is also matched with true boundaries outside it.
-    tested = pl.col("enrolled", "probe").is_in(run.study.named("test"))
-    counted = ~pl.col("segmenter").str.contains("[+&]") | pl.all_horizontal(tested)
     files = 0
     for part in run.parts(scores.TABLE):
-        stored = scan([part.path]).filter(counted if UNCOMPRESSED in part.items else True)
-        lists = stored.select(*key, "genuine", "score").collect().partition_by(key, as_dict=True)
+        lists = scan([part.path]).select(*key, "genuine", "score").collect().partition_by(key, as_dict=True)
         for (condition, *system), pairs in lists.items():
             path = _file(folder, condition.replace("/", "_"), f"{'.'.join(system)}.txt")
             lines = pairs.select(label=2 * pl.col("genuine").cast(pl.Int8) - 1, similarity=-finite)

@@ -313,7 +313,7 @@ def _labels(results: Results) -> Said:
         counts.append(f"{count(len(strays), 'image')} matched no other of the same eye")
         paragraphs.append(
             "An image that matches no other of its eye is mislabelled, or too poor to use. "
-            f"Look at {listed(strays['image_id'].head(3))}{' first' * (len(strays) > 3)}."
+            "They are listed under Suspect labels."
         )
     return [f"{listed(counts)}.", *paragraphs]
 

@@ -64,21 +64,15 @@ def test_an_export_has_tables_figures_and_masks_in_private_folders(irisassets, t
         assert np.mean(ours != true) == pytest.approx(e1)
 
 
-def test_no_file_of_the_user_is_replaced(irisassets, tiny, source):
+def test_no_file_of_the_user_is_replaced(irisassets, tiny, source, tmp_path, monkeypatch):
     for output, cause in [(source, "not an empty folder"), (source / "images/out", "taken for data")]:
         assert cause in irisassets("export", NAME, "--output", output).err
 
-    folder = tiny.root / "exports" / NAME
+    monkeypatch.chdir(tmp_path)
     assert "irisassets import-scores eyes" in irisassets("export", NAME, "--variants").out
-    (folder / "notes.txt").write_text("mine")
-    (folder / "variants/old.png").touch()
-    assert not irisassets("export", NAME, "--variants").failed
-    assert (folder / "notes.txt").exists() and not (folder / "variants/old.png").exists()
-
-    filled = (folder / "pairs.csv").read_text().replace(",\n", ",0.5\n")
-    (folder / "pairs.csv").write_text(filled)
-    assert "has scores filled in" in irisassets("export", NAME, "--variants").err
-    assert (folder / "pairs.csv").read_text() == filled
+    (pairs := tmp_path / "eyes-variants/pairs.csv").write_text("filled in")
+    assert "not an empty folder" in irisassets("export", NAME, "--variants").err
+    assert pairs.read_text() == "filled in"
 
 
 def test_a_stale_or_broken_export_leaves_nothing(irisassets, tiny, source, tmp_path, monkeypatch):
