@@ -35,7 +35,7 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     pupil = _find_pupil(image)
     limbus = _find_limbus(_paint_out(image, pupil), pupil)
     inner, outer = (Ellipse.circle(circle.x, circle.y, circle.radius) for circle in (pupil, limbus))
-    return Segmentation(inner, outer, (image.shape[0], image.shape[1]))
+    return Segmentation(inner, outer, image.shape)
 
 
 SEGMENTER = Segmenter(find)
@@ -100,8 +100,14 @@ def _stretch(image: Grey, blacks: int, whites: int, cap: int) -> Grey:
     counts = np.zeros(256, np.int32)
     for level in image.ravel():
         counts[level] += 1
-    black = min(int(np.searchsorted(counts.cumsum(), blacks)), 254)
-    white = max(255 - int(np.searchsorted(counts[::-1].cumsum(), whites)), black + 1)
+    black, darker = 0, counts[0]
+    while darker < blacks and black < 254:
+        black += 1
+        darker += counts[black]
+    white, brighter = 255, counts[255]
+    while brighter < whites and white > black + 1:
+        white -= 1
+        brighter += counts[white]
     stretched = np.empty_like(image)
     levels, out, gain = image.ravel(), stretched.ravel(), np.float32(255 / (white - black))
     start = np.float32(black - 0.001)  # keeps a whole result from being rounded down
@@ -190,14 +196,18 @@ def _thin(strength: Floats, sectors: Grey, least: int) -> Grey:
     return edges
 
 
-@kernel
 def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints:
     """The x, y and strength of the pixels whose 8-connected chain has the right size and shape.
 
     The rim of `edges` must be zero, and all of it is zero afterwards.
     """
+    found = np.empty((cv2.countNonZero(edges), 3), np.int32)
+    return found[: _follow_chains(edges, pixels, extent, wide, tall, found)]
+
+
+@kernel
+def _follow_chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int, found: Ints) -> int:
     height, width = edges.shape
-    found = np.empty((np.count_nonzero(edges), 3), np.int32)
     kept = 0
     for seed_y in range(height):
         row = edges[seed_y]
@@ -221,4 +231,4 @@ def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints
             dx, dy = right - left, bottom - seed_y
             if end - kept >= pixels and min(dx, dy) >= extent and dx <= wide * dy and dy <= tall * dx:
                 kept = end
-    return found[:kept]
+    return kept

@@ -150,8 +150,11 @@ def _merit(circle: Candidate) -> tuple[int, int]:
 @kernel
 def _pool(edges: Ints) -> Ints:
     """The edges with those in one cell merged."""
-    slots = np.full((edges[:, 1].max() // CELL + 1, edges[:, 0].max() // CELL + 1), -1, np.int32)
-    pooled = np.zeros_like(edges)
+    right = bottom = 0
+    for edge in range(len(edges)):
+        right, bottom = max(right, edges[edge, 0]), max(bottom, edges[edge, 1])
+    slots = np.full((bottom // CELL + 1, right // CELL + 1), -1, np.int32)
+    pooled = np.zeros((len(edges), 3), np.int32)
     count = 0
     for edge in range(len(edges)):
         x, y = edges[edge, 0] // CELL, edges[edge, 1] // CELL

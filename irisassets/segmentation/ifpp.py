@@ -4,6 +4,7 @@ Edge peaks around a voted centre are clustered into three smooth curves, and the
 balance point of the best. From there the strongest curve is one boundary, and a shifted copy the other.
 """
 
+import math
 from functools import cache, lru_cache
 
 import cv2
@@ -79,22 +80,38 @@ def _roundest_curve(image: Grey, x: float, y: float) -> Points:
 
 def _pull_and_push(points: Points) -> tuple[float, float]:
     """The point from which equally spaced rays to the curve balance, like springs."""
-    middle = _balance(points[:, 0] + 1j * points[:, 1], polar.angles(len(points)) - np.pi)
+    angles = polar.angles(len(points)) - np.pi
+    middle = _balance(points[:, 0] + 1j * points[:, 1], angles, np.exp(1j * angles))
     return float(round(middle.real)), float(round(middle.imag))
 
 
 @kernel
-def _balance(curve: Array, angles: Floats) -> complex:
-    rays = np.exp(1j * angles)
-    middle = complex(curve.mean())
+def _balance(curve: Array, angles: Floats, rays: Array) -> complex:
+    """Plain loops, because NumPy's `argsort` and `interp` take numba longer to compile than any kernel."""
+    count, middle = len(curve), 0j
+    for point in curve:
+        middle += point
+    middle /= count
+    # The spokes to the curve, sorted by bearing: once around, and a step over at both ends.
+    bearings, lengths = np.empty(count + 2), np.empty(count + 2)
     for _ in range(MOST_PULLS):
-        bearings = np.angle(curve - middle)
-        order = np.argsort(bearings)
-        order = np.concatenate((order[-1:], order, order[:1]))  # once around, and a step over at both ends
-        bearings = bearings[order]
-        bearings[0] -= 2 * np.pi
-        bearings[-1] += 2 * np.pi
-        step = (np.interp(angles, bearings, np.abs(curve[order] - middle)) * rays).mean()
+        for index in range(count):
+            spoke = curve[index] - middle
+            bearing, at = math.atan2(spoke.imag, spoke.real), index + 1
+            while at > 1 and bearings[at - 1] > bearing:
+                bearings[at], lengths[at] = bearings[at - 1], lengths[at - 1]
+                at -= 1
+            bearings[at], lengths[at] = bearing, abs(spoke)
+        bearings[0], lengths[0] = bearings[count] - 2 * np.pi, lengths[count]
+        bearings[-1], lengths[-1] = bearings[1] + 2 * np.pi, lengths[1]
+
+        pull, at = 0j, 0
+        for ray in range(count):
+            while bearings[at + 1] <= angles[ray]:
+                at += 1
+            slope = (lengths[at + 1] - lengths[at]) / (bearings[at + 1] - bearings[at])
+            pull += (slope * (angles[ray] - bearings[at]) + lengths[at]) * rays[ray]
+        step = pull / count
         middle += step
         if max(abs(step.real), abs(step.imag)) <= SETTLED:
             break

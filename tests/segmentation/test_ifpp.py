@@ -52,6 +52,18 @@ def test_springs_balance_at_the_centre_of_an_unevenly_sampled_circle():
     assert ifpp._pull_and_push(points) == (150, 110)
 
 
+def test_each_pull_is_the_mean_of_the_interpolated_rays():
+    angles = polar.angles(80) - np.pi
+    rays = np.exp(1j * angles)
+    curve = np.random.default_rng(0).uniform(40, 80, 80) * np.exp(1j * (angles + 0.8 * np.sin(angles)))
+    middle, step = curve.mean(), 1 + 1j
+    while max(abs(step.real), abs(step.imag)) > ifpp.SETTLED:
+        spokes = curve - middle
+        step = np.mean(np.interp(angles, np.angle(spokes), abs(spokes), period=2 * np.pi) * rays)
+        middle += step
+    assert ifpp._balance(curve, angles, rays) == pytest.approx(middle)
+
+
 def test_a_ray_offers_its_highest_peak_and_the_highest_positive_one_on_either_side():
     response = np.array([[1, 3, 0, 8, 9, 7, 2, 4, 1, 5], [-2, -1, -3, 6, 5, 4, 3, 2, 1, 0]], np.float32)
     assert ifpp._peaks(response).tolist() == [[4, 1, 9], [3, 3, 3]]
