@@ -1,8 +1,8 @@
 """The comb that JPEG's quantisation leaves in the histograms of block DCT coefficients.
 
-After decoding, each coefficient lies near a multiple of its frequency's step. Like Fan and de Queiroz (2003),
-we take the step of greatest likelihood for each frequency. Steps need not be whole numbers, because some
-cameras, IITD's among them, fold the scale factors of a fast DCT into their steps and truncate the products.
+After decoding, each coefficient lies near a multiple of its frequency's step. We take the step of greatest
+likelihood for each frequency. Steps need not be whole numbers, because some cameras, IITD's among them, seem
+to fold the scale factors of a fast DCT into their steps and truncate the products.
 """
 
 from dataclasses import dataclass

@@ -10,6 +10,9 @@ from typing import Protocol
 
 Size = Callable[[float], int]  # setting to bytes, for one image; only the first call costs an encode
 
+NEAR_ENOUGH = 0.01  # of the target: a nearer file is not worth another byte budget's encode
+UNLIMITED = 2**30  # the byte budget that gives a codec's largest file
+
 
 class Settings(Protocol):
     def around(self, size: Size, target: int) -> Sequence[float]:
@@ -63,17 +66,14 @@ class Rising:
 class ByteBudget:
     """The setting is a number of bytes, and the encoder writes about its largest file that fits."""
 
-    tolerance: float = 0.01  # this near the target, a nearer file is not worth another encode
-    unlimited: int = 2**30
-
     def around(self, size: Size, target: int) -> Sequence[float]:
         budgets = [self._within(size, target)]
         miss = target - size(budgets[-1])
         # Only a file that overshoots by less than the present miss can be nearer.
-        while miss > self.tolerance * target:
+        while miss > NEAR_ENOUGH * target:
             budgets.append(self._within(size, target + miss - 1))
             miss = size(budgets[-1]) - target
-        return [*budgets, self.unlimited]
+        return [*budgets, UNLIMITED]
 
     def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
         return [self._within(size, limit)]

@@ -13,6 +13,7 @@ from irisassets.errors import InputError
 
 Split = Literal["train", "test"]
 
+UNKNOWN_SIDE = "U"
 _SIDES = {"l": "L", "left": "L", "os": "L", "r": "R", "right": "R", "od": "R"}
 
 

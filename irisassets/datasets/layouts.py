@@ -1,19 +1,19 @@
-"""Labels from paths: the naming schemes of known databases, and plain trees of folders.
+"""Labels from paths: which known database, or which plain tree of folders, they follow.
 
 Wrong classes give a plausible but wrong error rate, so a path that allows two readings is an error.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
+from irisassets.datasets.databases import DATABASES, IITD_SUBJECTS, OLD_IITD
 from irisassets.datasets.files import parent, without_ending
 from irisassets.datasets.labels import (
+    UNKNOWN_SIDE,
     Labelled,
     Skipped,
-    Split,
     Survey,
     essence,
     hashed_split,
@@ -23,73 +23,15 @@ from irisassets.datasets.labels import (
 from irisassets.datasets.pairing import named_like_a_mask
 from irisassets.errors import InputError
 
-UNKNOWN_SIDE = "U"
 OUTSIDE = "outside the layout"
 
-_IITD_SUBJECTS = {f"{number:03}" for number in range(1, 225)}
 _LEAST_SHARE = 0.1  # of the images that must bear a database's names; the rest may be somebody's results
-_SAMPLES_PER_SESSION = 100
 _SIDE_IN_NAME = re.compile(r"(?<![^\W\d_])(l|r|left|right|os|od)(?:eye)?(?![^\W\d_])", re.IGNORECASE)
 _NUMBERED_PERSON = re.compile(r"(s|p|id|user|person|subject)?[ _-]?\d+", re.IGNORECASE)
 _NO_PERSON = re.compile(
     r"(train(ing)?|test(ing)?|valid(ation)?|gallery|probes?|enrol+(ment)?|session|sessao|visit"
     r"|images?|masks?|results?|outputs?|(ground.?)?truth)[ _-]?\d*",
     re.IGNORECASE,
-)
-
-
-def _iitd_split(subject: str, eye: str) -> Split:
-    """The halves of Wild et al. (2016). Other sets borrow IITD's names, but not its subjects."""
-    if subject not in _IITD_SUBJECTS:
-        return hashed_split(subject)
-    return "train" if int(subject) <= 112 else "test"
-
-
-def _interval_split(subject: str, eye: str) -> Split:
-    """The halves of Wild et al. (2016), which part between the two eyes of subject 116."""
-    return "train" if (int(subject), eye) <= (116, "L") else "test"
-
-
-def _iitd_side(subject: str, sample: int) -> str:
-    """Which eye an image shows, by the database's own description."""
-    last_left = 10 if int(subject) <= 13 else 6 if int(subject) in (27, 55, 65) else 5
-    return "L" if sample <= last_left else "R"
-
-
-@dataclass(frozen=True)
-class _Database:
-    """`pattern` is the end of a path without its ending; `eye` serves where the pattern has no such group."""
-
-    name: str
-    pattern: str
-    split: Callable[[str, str], Split] = lambda subject, eye: hashed_split(subject)
-    eye: Callable[[str, int], str] = lambda subject, sample: UNKNOWN_SIDE
-
-    def label(self, folder: Path, paths: Sequence[str]) -> list[Labelled]:
-        """The images that bear this database's names."""
-        search = re.compile(rf"(?:^|/){self.pattern}\.[^./]+$", re.IGNORECASE | re.ASCII).search
-        return [self._label(folder, path, found.groupdict()) for path in paths if (found := search(path))]
-
-    def _label(self, folder: Path, path: str, fields: dict[str, str]) -> Labelled:
-        subject = fields["subject"].upper()
-        sample = (int(fields.get("session", 1)) - 1) * _SAMPLES_PER_SESSION + int(fields["sample"])
-        eye = fields.get("eye", "").upper() or self.eye(subject, sample)
-        return Labelled(path, folder / path, subject, eye, sample, self.split(subject, eye))
-
-
-_CASIA = r"(?P<subject>\d{3})(?P<eye>[LR])(?P<sample>\d\d)"
-_DATABASES = (
-    _Database("IITD", r"(?P<subject>\d+)/(?P<sample>\d{1,3})_(?P<eye>[LR])", _iitd_split),
-    _Database("CASIA-Interval", f"S1{_CASIA}", _interval_split),
-    _Database("CASIA-Lamp", f"S2{_CASIA}"),
-    _Database("CASIA-Thousand", f"S5{_CASIA}"),
-    _Database("CASIA v1", r"(?P<subject>\d{3})/(?P<session>[12])/(?P=subject)_(?P=session)_(?P<sample>\d)"),
-    _Database("UBIRIS v1", r"Img_(?P<subject>\d{1,3})_(?P<session>[12])_(?P<sample>\d\d?)"),
-    _Database("UBIRIS v2", r"(?P<subject>(?P<eye>C\d+))_S(?P<session>[1-9])_I(?P<sample>\d\d?)"),
-    _Database("UPOL", r"(?P<subject>\d{3})(?P<eye>[LR])_(?P<sample>\d\d?)"),
-)
-_OLD_IITD = _Database(
-    "IITD (no side in the names)", r"(?P<subject>\d{3})/(?P<sample>0[1-9]|10)", _iitd_split, _iitd_side
 )
 
 
@@ -132,7 +74,7 @@ def _rearrange(folder: Path, cause: str) -> InputError:
 
 
 def _database(folder: Path, paths: Sequence[str]) -> tuple[str, list[Labelled]] | None:
-    matches = ((database.name, database.label(folder, paths)) for database in _DATABASES)
+    matches = ((database.name, database.label(folder, paths)) for database in DATABASES)
     found = [(name, images) for name, images in matches if len(images) >= _LEAST_SHARE * len(paths)]
     if len(found) > 1:
         examples = " and ".join(f"{name} ({images[0].image_id})" for name, images in found)
@@ -159,13 +101,13 @@ def _check_places(folder: Path, images: Sequence[Labelled]) -> None:
 
 def _old_iitd(folder: Path, paths: Sequence[str], has_strips: bool) -> tuple[str, list[Labelled]] | None:
     """`001/01.bmp` may be anybody's folder of one eye, or IITD's of two. Only the whole set can tell."""
-    images = _OLD_IITD.label(folder, paths)
+    images = OLD_IITD.label(folder, paths)
     if len(images) < _LEAST_SHARE * len(paths):
         return None
     subjects = {image.subject for image in images}
-    if subjects == _IITD_SUBJECTS or (has_strips and subjects < _IITD_SUBJECTS):
+    if subjects == IITD_SUBJECTS or (has_strips and subjects < IITD_SUBJECTS):
         _check_places(folder, images)
-        return _OLD_IITD.name, images
+        return OLD_IITD.name, images
     for image in images:
         if image.eye == "R" and image.image_id.lower().endswith(".bmp"):
             raise _rearrange(

@@ -67,16 +67,9 @@ def draw(
     return Capture(_photograph(image, limbus, trouble, random), iris & uncovered, pupil, limbus)
 
 
-def write(
-    folder: Path,
-    subjects: int,
-    samples: int = 5,
-    shape: Shape = (240, 320),
-    seed: int = 0,
-    first_subject: int = 1,
-) -> None:
+def write(folder: Path, subjects: int, samples: int = 5, shape: Shape = (240, 320), seed: int = 0) -> None:
     """Write `images/<subject>/<L|R>/<nn>.png`, and a mask and two point files for each under `truth/`."""
-    for subject, eye in product(range(first_subject, first_subject + subjects), SIDES):
+    for subject, eye in product(range(1, subjects + 1), SIDES):
         images, truth = (folder / part / f"{subject:03}" / eye for part in ("images", "truth"))
         images.mkdir(parents=True, exist_ok=True)
         truth.mkdir(parents=True, exist_ok=True)
@@ -191,9 +184,8 @@ def _eyeball(
     iris = cv2.remap(anatomy.texture, turns * _SHEET[1], row, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
 
     sclera = anatomy.sclera_shade + 14 * np.clip(depth - 1, 0, 0.5) - 5 * x**2
-    image = _blend(
-        np.asarray(iris, np.float32), sclera, (depth - 1) * width / 0.07
-    )  # the limbus is soft, the pupil's edge sharp
+    # The limbus is soft, the pupil's edge sharp.
+    image = _blend(np.asarray(iris, np.float32), sclera, (depth - 1) * width / 0.07)
     image = _blend(image, anatomy.pupil_shade, -depth * width * limbus.a / 1.5)
     return image, (depth >= 0) & (depth <= 1)
 

@@ -32,20 +32,19 @@ def subject_counts(subjects: int, replicates: int = 1000) -> NDArray[np.uint8]:
     return counts
 
 
-def interval(replicates: Floats, subjects: int | None = None) -> tuple[float, float]:
+def interval(replicates: Floats, subjects: int) -> tuple[float, float]:
     """The 95 % percentile interval, or two NaNs if a whole tail's worth of the replicates is undefined.
 
-    Few subjects make it too narrow. Given their number, it is widened as by Student's t.
+    Few subjects would make it too narrow, so it is widened as by Student's t.
     """
+    from scipy.special import ndtr, stdtrit
+
     replicates = np.asarray(replicates, np.float64)
     defined = replicates[np.isfinite(replicates)]
     tail = ALPHA / 2
     if len(defined) <= (1 - tail) * len(replicates) or subjects == 1:
         return math.nan, math.nan
-    if subjects is not None:
-        from scipy.special import ndtr, stdtrit
-
-        tail = ndtr(stdtrit(subjects - 1, tail) * math.sqrt(subjects / (subjects - 1)))
+    tail = ndtr(stdtrit(subjects - 1, tail) * math.sqrt(subjects / (subjects - 1)))
     low, high = np.quantile(defined, [tail, 1 - tail])
     return float(low), float(high)
 

@@ -22,8 +22,8 @@ def rise_in_rejections(before: Array, after: Array, subject: Ints, counts: Ints)
     """The rise in FRR and its one-sided 95 % bound, from which genuine pairs are rejected before and after.
 
     A bootstrap cannot imagine anyone worse than those it has seen. So each replicate gains one unseen
-    subject, who loses every pair. With no change, that is exactly the binomial bound over subjects (Clopper
-    and Pearson 1934). The more the subjects' changes vary, the closer it comes to a plain bootstrap.
+    subject, who loses every pair. With no change, that is exactly the binomial bound over subjects. The more
+    the subjects' changes vary, the closer it comes to a plain bootstrap.
     """
     from scipy.special import betaincinv
 

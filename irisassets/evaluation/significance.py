@@ -12,20 +12,20 @@ from irisassets.errors import InputError
 from irisassets.evaluation.bootstrap import ALPHA, interval
 
 TOO_FEW_SUBJECTS = 5  # by chance alone, all five change the same way once in 16 times
-_RESAMPLES_OF_TOO_FEW = math.comb(2 * TOO_FEW_SUBJECTS - 1, TOO_FEW_SUBJECTS)
+BOUND_LEVEL = 0.01  # at which `significance_bound` gives the verdicts of Bergmüller et al.
 
 
-def significance_bound(larger_rate: float, comparisons: int, level: float = 0.01) -> float:
+def significance_bound(larger_rate: float, comparisons: int) -> float:
     """The difference of two error rates that McNemar's test finds significant however their errors overlap.
 
     For EERs `comparisons` counts all pairs, for FRRs the genuine ones. It takes pairs to be independent.
     """
-    if not (0 <= larger_rate <= 1 and comparisons > 0 and 0 < level < 1):
+    if not (0 <= larger_rate <= 1 and comparisons > 0):
         raise InputError(
-            f"There is no bound for a rate of {larger_rate} over {comparisons} comparisons at level {level}. "
-            "Give the rate and the level as fractions, and at least one comparison."
+            f"There is no bound for a rate of {larger_rate} over {comparisons} comparisons. "
+            "Give the rate as a fraction, and at least one comparison."
         )
-    return NormalDist().inv_cdf(1 - level / 2) * math.sqrt(2 * larger_rate / comparisons)
+    return NormalDist().inv_cdf(1 - BOUND_LEVEL / 2) * math.sqrt(2 * larger_rate / comparisons)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,10 @@ class Contrasts:
     significant: NDArray[np.bool_]
 
 
-def contrasts(differences: Floats, replicates: Floats, subjects: int | None = None) -> Contrasts:
+def contrasts(differences: Floats, replicates: Floats, subjects: int) -> Contrasts:
     """Judge m differences by their paired replicates, of shape (m, B), with the single-step max-t correction.
 
-    Pass the number of `subjects` to allow for the noise in a standard error that comes from few of them.
+    The number of `subjects` allows for the noise in a standard error that comes from few of them.
     """
     differences, replicates = np.asarray(differences, np.float64), np.asarray(replicates, np.float64)
     if len(differences) != len(replicates) or (len(differences) and replicates.ndim != 2):
@@ -57,7 +57,7 @@ def contrasts(differences: Floats, replicates: Floats, subjects: int | None = No
     return Contrasts(low, high, p, (p <= ALPHA) & ((low > 0) | (high < 0)))
 
 
-def _max_t(differences: Floats, replicates: Floats, subjects: int | None) -> Floats:
+def _max_t(differences: Floats, replicates: Floats, subjects: int) -> Floats:
     """How often the largest standardised deviation among all contrasts reaches each one's own t."""
     from scipy.special import ndtri, stdtr
 
@@ -65,13 +65,8 @@ def _max_t(differences: Floats, replicates: Floats, subjects: int | None) -> Flo
     errors = np.nanstd(replicates, axis=1)
     errors = np.maximum(errors, 1e-9 * np.abs(differences) + np.finfo(float).tiny)  # a constant has no spread
     t = np.abs(differences) / errors
+    t = -ndtri(stdtr(subjects - 1, -t * math.sqrt((subjects - 1) / subjects)))  # from Student's scale
     largest = np.nan_to_num(np.abs(deviations) / errors[:, None]).max(axis=0)
-
-    if subjects is None and len(np.unique(largest)) <= min(_RESAMPLES_OF_TOO_FEW, len(largest) // 2):
-        subjects = TOO_FEW_SUBJECTS  # so few distinct replicates cannot vouch for more
-    floor = 0.0
-    if subjects is not None:
-        t = -ndtri(stdtr(subjects - 1, -t * math.sqrt((subjects - 1) / subjects)))
-        floor = 2.0 ** (1 - subjects)  # the chance that all subjects change the same way
+    floor = 2.0 ** (1 - subjects)  # the chance that all subjects change the same way
     reached = len(largest) - np.searchsorted(np.sort(largest), t)
     return np.asarray(np.maximum((reached + 1) / (len(largest) + 1), floor))

@@ -35,7 +35,12 @@ class Ellipse:
         """The direct least-squares fit of Fitzgibbon et al. (1999)."""
         if len(points) < 6:
             raise Failure("too few boundary points for an ellipse")
-        (x, y), (width, height), degrees = cv2.fitEllipseDirect(points.astype(np.float32))
+        return cls.in_box(cv2.fitEllipseDirect(points.astype(np.float32)))
+
+    @classmethod
+    def in_box(cls, box: cv2.typing.RotatedRect) -> Ellipse:
+        """From what OpenCV's fits return."""
+        (x, y), (width, height), degrees = box
         if not (np.isfinite([x, y, width, height]).all() and min(width, height) >= 1):
             raise Failure("the boundary points fit no ellipse")
         return cls(x, y, width / 2, height / 2, float(np.radians(degrees)))

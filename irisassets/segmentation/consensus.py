@@ -50,7 +50,7 @@ def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> S
     limbus, limbus_support, limbus_clarity = _limbus(image, pupil, limbi, sizes)
     agreement = np.sqrt(pupil_support * limbus_support) / len(candidates)
     confidence = float(np.clip(agreement * pupil_clarity * limbus_clarity, 0, 1))
-    return Segmentation(pupil, limbus, (image.shape[0], image.shape[1]), confidence=confidence)
+    return Segmentation(pupil, limbus, image.shape, confidence=confidence)
 
 
 def _outline(boundary: Boundary) -> Points:

@@ -14,7 +14,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from irisassets.arrays import Array, Grey, Shape
+from irisassets.arrays import Array, Grey
 from irisassets.errors import Failure
 from irisassets.segmentation.boundaries import Boundary, Contour, Ellipse
 from irisassets.segmentation.discs import locate_pupil
@@ -65,7 +65,7 @@ class View:
             found,
             pupil=found.pupil and self._boundary_back(found.pupil),
             limbus=found.limbus and self._boundary_back(found.limbus),
-            shape=self._shape,
+            shape=self.original.shape,
             visible=None if found.visible is None else self._back(found.visible * np.uint8(255)) > 127,
         )
         if not (placed.failure or placed.mask.any()):
@@ -80,10 +80,6 @@ class View:
         changed = self._back((retouched != self.image) * np.uint8(255)) > 127
         return np.where(changed, self._back(retouched), self.original)
 
-    @property
-    def _shape(self) -> Shape:
-        return self.original.shape[0], self.original.shape[1]
-
     @cached_property
     def image(self) -> Grey:
         image: Array = self.original[self.part]
@@ -91,7 +87,7 @@ class View:
             method = cv2.INTER_AREA if self.scale < 1 else cv2.INTER_CUBIC
             image = cv2.resize(image, None, fx=self.scale, fy=self.scale, interpolation=method)
         below, right = (max(least - side, 0) for least, side in zip(LEAST_FRAME, image.shape, strict=True))
-        if self.scale == 1 and image.shape == self._shape and not (below or right):
+        if self.scale == 1 and image.shape == self.original.shape and not (below or right):
             return self.original
         return np.pad(image, ((0, below), (0, right)), mode="edge")
 
@@ -109,7 +105,7 @@ class View:
 
     def _back(self, image: Array) -> Array:
         """An image of the view's size, put in its place on a black original."""
-        placed = np.zeros(self._shape, np.uint8)
+        placed = np.zeros(self.original.shape, np.uint8)
         height, width = placed[self.part].shape
         shift = self.scale / 2 - 0.5
         matrix = np.array([[self.scale, 0, shift], [0, self.scale, shift]])

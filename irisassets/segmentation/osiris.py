@@ -37,7 +37,7 @@ class _Circle(NamedTuple):
 
 def find(image: Grey, sizes: Sizes) -> Segmentation:
     """Trace the pupil finely and coarsely, then the iris coarsely and finely."""
-    shape = (image.shape[0], image.shape[1])
+    shape = image.shape
     # OSIRIS searches half as far again as its largest iris reaches. In a tight frame the path then follows
     # the lashes, or not, at the slightest change of the sizes; so the search ends with the sensor's range.
     farthest = sizes.iris[1] // 2
@@ -136,7 +136,7 @@ def _unwrap(image: Grey, centre_x: int, centre_y: int, directions: Floats, least
 
 
 def _smooth(strip: Grey) -> Array:
-    """Smooth within regions but not across edges (Gross and Brajovic 2003)."""
+    """Smooth within regions but not across edges."""
     height, width = strip.shape
     # With an odd number of columns, the colours of a checkerboard alternate all through the flat array.
     levels = np.zeros((height + 2 + height % 2, width | 1), np.float32)

@@ -52,7 +52,7 @@ def _measure(image: Grey) -> _Eye:
 
 
 def _iris_diameter(image: Grey, pupil: Disc) -> float:
-    """Where the image brightens most on both sides of the pupil at once, after Daugman (1993)."""
+    """Where the image brightens most on both sides of the pupil at once."""
     count = int(_STEPS * np.log2(RATIOS[1] / RATIOS[0]))
     radii = pupil.radius * RATIOS[0] * 2 ** (np.arange(count) / _STEPS)
     left, right = (_rise(image, pupil, radii, angles) for angles in (np.pi - _SIDE, _SIDE))

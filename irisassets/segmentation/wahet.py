@@ -158,10 +158,7 @@ def _snap(response: Floats, curve: Floats, reach: int, start: int, stop: int) ->
 
 
 def _fit(points: Points) -> Ellipse:
-    (x, y), (width, height), degrees = cv2.fitEllipse(points.astype(np.float32))
-    if not (np.isfinite([x, y, width, height]).all() and min(width, height) >= 1):
-        raise Failure("the boundary points fit no ellipse")
-    return Ellipse(x, y, width / 2, height / 2, float(np.radians(degrees)))
+    return Ellipse.in_box(cv2.fitEllipse(points.astype(np.float32)))
 
 
 def _scales(ellipse: Ellipse, points: Points) -> Floats:
@@ -213,4 +210,4 @@ def _equalise_tiles(unwrapped: Grey, tile: int) -> Grey:
     return equalised
 
 
-SEGMENTER = Segmenter(find, version=1, retouch=retouch)
+SEGMENTER = Segmenter(find, retouch=retouch)

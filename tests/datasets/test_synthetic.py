@@ -60,10 +60,10 @@ def test_captures_of_one_eye_share_a_texture_and_a_persons_two_eyes_do_not():
 
 
 def test_a_written_set_is_surveyed_with_all_its_truth(tmp_path):
-    write(tmp_path, subjects=2, samples=2, shape=(61, 83), seed=4, first_subject=9)
+    write(tmp_path, subjects=2, samples=2, shape=(61, 83), seed=4)
     found = survey(tmp_path / "images", tmp_path / "truth")
     assert (len(found.images), found.skipped) == (8, [])
-    assert found.images[0].image_id == "009/L/01.png"
+    assert found.images[0].image_id == "001/L/01.png"
     for image in found.images:
         capture = draw(int(image.subject), image.eye, image.sample, (61, 83), seed=4)
         np.testing.assert_array_equal(read_image(image.path.read_bytes()), capture.image)

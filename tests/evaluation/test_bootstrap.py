@@ -48,7 +48,7 @@ def test_a_mean_weighs_each_value_by_its_subjects_count_and_skips_nan():
     np.testing.assert_allclose(means, [12 / 3, 16 / 5, np.nan])
 
 
-def test_given_the_number_of_subjects_the_interval_of_a_mean_is_about_students():
+def test_with_few_subjects_the_interval_of_a_mean_is_about_students():
     values = stats.norm.ppf((np.arange(12) + 0.5) / 12)
     replicates = mean_replicates(values, np.arange(12), subject_counts(12, 20_000))
     assert interval(replicates, 12) == pytest.approx(
@@ -57,8 +57,8 @@ def test_given_the_number_of_subjects_the_interval_of_a_mean_is_about_students()
 
 
 def test_an_interval_is_the_middle_95_per_cent_unless_too_many_replicates_are_undefined():
-    assert interval(np.append(np.arange(1001), [np.nan] * 10)) == pytest.approx((25, 975))
-    assert np.isnan(interval(np.append(np.arange(900), [np.nan] * 100))).all()
+    assert interval(np.append(np.arange(1001), [np.nan] * 10), 10**9) == pytest.approx((25, 975))
+    assert np.isnan(interval(np.append(np.arange(900), [np.nan] * 100), 10**9)).all()
 
 
 @pytest.mark.parametrize("subject", [[0, 3], [-1, 0], [0]])

@@ -29,14 +29,13 @@ def test_the_bound_reproduces_the_16_claims_of_bergmueller_et_al():
     assert verdicts == [claim for _, _, claim in claims]
 
 
-@pytest.mark.parametrize("level", [0.01, 0.05])
-def test_at_the_bound_mcnemars_statistic_is_critical_when_no_errors_are_shared(level):
-    difference = significance_bound(0.1, 4480, level)
-    assert (4480 * difference) ** 2 / (2 * 4480 * 0.1) == pytest.approx(chi2.isf(level, 1))
+def test_at_the_bound_mcnemars_statistic_is_critical_when_no_errors_are_shared():
+    difference = significance_bound(0.1, 4480)
+    assert (4480 * difference) ** 2 / (2 * 4480 * 0.1) == pytest.approx(chi2.isf(0.01, 1))
 
 
 def test_a_rate_in_per_cent_has_no_bound():
-    with pytest.raises(InputError, match="fractions"):
+    with pytest.raises(InputError, match="fraction"):
         significance_bound(1.86, 104_608)
 
 
@@ -82,7 +81,7 @@ def test_one_family_in_twenty_has_a_false_alarm_however_many_contrasts_it_holds(
 
 def test_copies_of_a_contrast_cost_it_nothing():
     replicates = np.random.default_rng(2).normal(2.2, size=(1, 1000))
-    alone, copied = contrasts([2.2], replicates), contrasts([2.2] * 9, replicates.repeat(9, axis=0))
+    alone, copied = (contrasts([2.2] * n, replicates.repeat(n, axis=0), 1000) for n in (1, 9))
     assert alone.p_adjusted[0] == pytest.approx(0.028, abs=0.012)
     assert set(copied.p_adjusted) == set(alone.p_adjusted)
 
@@ -90,17 +89,18 @@ def test_copies_of_a_contrast_cost_it_nothing():
 def test_constant_and_undefined_contrasts_are_not_significant_and_spare_the_others():
     real = np.random.default_rng(3).normal(5, size=1000)
     patchy = np.where(np.arange(1000) < 200, np.nan, real)
-    result = contrasts([5, 0, 5, 5, np.nan], [real, np.zeros(1000), patchy, np.full(1000, np.nan), real])
+    result = contrasts(
+        [5, 0, 5, 5, np.nan], [real, np.zeros(1000), patchy, np.full(1000, np.nan), real], 1000
+    )
     assert list(result.significant) == [True, False, False, False, False]
     np.testing.assert_allclose(result.p_adjusted, [1 / 1001, 1, np.nan, np.nan, np.nan])
 
 
-@pytest.mark.parametrize("told", [True, False])
 @pytest.mark.parametrize("subjects", [1, 2, 3, 4, 5])
-def test_five_subjects_prove_nothing_even_if_all_agree(subjects, told):
+def test_five_subjects_prove_nothing_even_if_all_agree(subjects):
     changes = np.random.default_rng(4).normal(100, size=(3, subjects))
     replicates = changes @ subject_counts(subjects) / subjects
-    assert not contrasts(changes.mean(axis=1), replicates, subjects if told else None).significant.any()
+    assert not contrasts(changes.mean(axis=1), replicates, subjects).significant.any()
 
 
 def test_a_change_in_two_subjects_of_many_proves_nothing():
@@ -109,4 +109,4 @@ def test_a_change_in_two_subjects_of_many_proves_nothing():
 
 
 def test_no_contrasts_give_no_verdicts():
-    assert contrasts(np.empty(0), np.empty((0, 1000))).significant.shape == (0,)
+    assert contrasts(np.empty(0), np.empty((0, 1000)), 10).significant.shape == (0,)
