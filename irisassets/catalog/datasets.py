@@ -1,6 +1,5 @@
 """Adding and removing data sets, and holding one for a run."""
 
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -72,6 +71,7 @@ def hold(store: Store, name: str, say: Callable[[str], None], download: bool = F
         lock.acquire()
     try:
         study = Study(store, settings.load(store), name, download)
+        study.sample(1)  # a folder of broken files must not empty the tables
         if not (study.dataset.pupil_diameters and study.dataset.iris_diameters):
             # An entry that was typed in. Estimated anew on each run, sizes would drift as images come and go.
             with settings.editing(store) as document:
@@ -88,10 +88,7 @@ def remove(store: Store, name: str, tables: Sequence[Table]) -> None:
             store.retire(table.name, name)
         with settings.editing(store) as document:
             document.get("datasets", {}).pop(name, None)
-        store.report(name).unlink(missing_ok=True)
-        for folder in (store.cache / name, store.imports / name):
-            if folder.exists():
-                shutil.rmtree(folder)
+        store.discard(name)
 
 
 def _diameters(study: Study) -> dict[str, object]:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal
 
@@ -141,7 +141,7 @@ class Run:
                 # Units shrink towards the end, so that the workers finish together.
                 share = max(waiting // (2 * workers.count - 1), total // (16 * workers.count))
                 size = max(1, min(share, UNIT_ROWS) * len(patch.items) // max(patch.rows, 1))
-                size = min(size, pace.get(patch.block, self._most_items))
+                size = self._fitting(table, patch.items[: min(size, pace.get(patch.block, size), UNIT_ITEMS)])
                 if patch.items[size:]:
                     queue.appendleft(replace(patch, items=patch.items[size:]))
                 unit = replace(patch, items=patch.items[:size])
@@ -158,10 +158,12 @@ class Run:
                 done += unit.rows - rest.rows
                 yield part
 
-    @cached_property
-    def _most_items(self) -> int:
-        largest = max(file.size for file in self.study.opened.values())
-        return max(1, min(UNIT_ITEMS, UNIT_SOURCE_BYTES // max(largest, 1)))
+    def _fitting(self, table: Table, items: list[str]) -> int:
+        """How many of these a worker can hold at once."""
+        if table.item != "image_id":
+            return len(items)
+        sizes = (self.study.opened[self.study.images[name].path].size for name in items)
+        return max(1, sum(total <= UNIT_SOURCE_BYTES for total in accumulate(sizes)))
 
     def _work(self, table: Table, unit: Patch) -> Work:
         given = unit.block.given

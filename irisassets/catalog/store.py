@@ -27,6 +27,10 @@ DECLARATION = "dataset=_/columns.parquet"
 class Store:
     def __init__(self, root: str | Path | None = None) -> None:
         self.root = Path(root or os.environ.get("IRISASSETS_CATALOG") or "catalog").expanduser().resolve()
+        if "\\" in self.root.as_posix():
+            raise InputError(
+                f"DuckDB cannot read {self.root}, since its name has a backslash. Choose another."
+            )
         self.settings_file = self.root / "irisassets.toml"
         self.tables = self.root / "tables"
         self.cache = self.root / "cache"
@@ -62,13 +66,16 @@ class Store:
                 return False
         except Timeout:
             return True
+        except OSError:  # a read-only catalog
+            return False
 
     def declare(self, tables: Iterable[Table]) -> None:
         """Store each table's columns and comments, so that a reader needs nothing but the folder."""
-        self.root.chmod(0o700)
-        stored = self.declarations()
+        if not (stored := self.declarations()):
+            self.root.chmod(0o700)  # also a folder that was made by hand
         for table in tables:
             footer = {
+                "version": table.version,
                 "description": table.description,
                 "columns": {name: column.comment for name, column in table.columns.items()},
                 "bulky": [name for name, column in table.columns.items() if column.bulky],
@@ -138,6 +145,18 @@ class Store:
         if folder.exists():
             spare.mkdir(parents=True, exist_ok=True)
             folder.rename(spare / uuid.uuid4().hex)
+
+    def leftovers(self) -> set[str]:
+        """The data sets that have files outside `tables/`."""
+        folders = (*self.cache.glob("*/"), *self.imports.glob("*/"))
+        return {folder.name for folder in folders} | {report.stem for report in self.reports.glob("*.html")}
+
+    def discard(self, dataset: str) -> None:
+        """Delete those files."""
+        self.report(dataset).unlink(missing_ok=True)
+        for folder in (self.cache / dataset, self.imports / dataset):
+            if folder.exists():
+                shutil.rmtree(folder)
 
 
 def _link(source: Path, target: Path) -> None:

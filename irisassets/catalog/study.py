@@ -4,18 +4,22 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from irisassets import datasets, quality
+from irisassets import datasets, fusion, quality
 from irisassets.arrays import Grey
 from irisassets.catalog.recipes import IMAGE, LABELS, TRUTH, Recipe, digest, mask_folder
 from irisassets.catalog.settings import Settings
 from irisassets.catalog.sources import SourceFile
 from irisassets.catalog.store import Store
 from irisassets.catalog.table import Block, Table
-from irisassets.compression import CODECS
+from irisassets.compression import CODECS, HISTORY_VERSION
+from irisassets.datasets import rings
 from irisassets.errors import Failure, InputError
+from irisassets.recognition import EXTRACTORS
+from irisassets.registry import Registry
 from irisassets.segmentation import SEGMENTERS, Sizes, estimate_sizes
 
 SIZE_SAMPLE = 40  # images from which the sizes of pupils and irises are estimated
@@ -101,27 +105,41 @@ class Study:
         pupil, iris = self.dataset.pupil_diameters, self.dataset.iris_diameters
         if pupil and iris:
             return Sizes(pupil, iris)
-        step = max(1, len(self.images) // SIZE_SAMPLE)
+        estimated = estimate_sizes(self.sample(SIZE_SAMPLE))
+        return Sizes(pupil or estimated.pupil, iris or estimated.iris)
+
+    def sample(self, count: int) -> list[Grey]:
+        """Up to this many images, spread over the set. It is an error if not one can be read."""
+        step = max(1, len(self.images) // count)
         spread = (image.path for start in range(step) for image in self.survey.images[start::step])
-        sample = _readable(spread)
-        if (first := next(sample, None)) is None:
+        if not (images := list(islice(_readable(spread), count))):
             raise InputError(
                 f"None of the {len(self.images):,} image files in {self.dataset.images} can be read. "
                 "Check that they were copied whole, or pass another folder."
             )
-        estimated = estimate_sizes(chain([first], islice(sample, SIZE_SAMPLE - 1)))
-        return Sizes(pupil or estimated.pupil, iris or estimated.iris)
+        return images
+
+    @cached_property
+    def methods(self) -> str:
+        """Stands for the grid, and for the version of every algorithm and table."""
+        grid = self.grid
+        families: list[tuple[Registry[Any], list[str]]] = [
+            (CODECS, grid.codecs),
+            (quality.METRICS, grid.metrics),
+            (SEGMENTERS, grid.segmenters),
+            (EXTRACTORS, grid.extractors),
+        ]
+        return digest(
+            grid,
+            [[family[name].version for name in (*family.built_in, *used)] for family, used in families],
+            [declared["version"] for declared in self.store.declarations().values()],
+            (datasets.READER_VERSION, rings.VERSION, HISTORY_VERSION, fusion.VERSION),
+        )
 
     @cached_property
     def snapshot(self) -> str:
         """Tables that were published under different snapshots must not be joined."""
-        return digest(
-            self.whole(Recipe("everything", frozenset(self.hashes))),
-            self.sizes,
-            sorted(self.grid.conditions),
-            [CODECS[name].version for name in self.grid.codecs],
-            [SEGMENTERS[name].version for name in self.grid.segmenters],
-        )
+        return digest(self.whole(Recipe("everything", frozenset(self.hashes))), self.sizes, self.methods)
 
 
 def _readable(paths: Iterable[Path]) -> Iterator[Grey]:

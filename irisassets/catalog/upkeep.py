@@ -53,17 +53,21 @@ def disk_use(folder: Path) -> int:
 
 def prune(store: Store, tables: Sequence[Table], say: Callable[[str], None]) -> int:
     """Destroy all rows that are not in the tables, and those of removed images. Gives the bytes freed."""
-    for name in settings.load(store).datasets:
+    known = settings.load(store).datasets
+    for name in known:
         try:
             with hold(store, name, say) as study:
                 _forget_removed_images(study, tables, say)
         except InputError as error:
             say(f"{name}: its tables are left as they are. {error}")
     freed = 0
-    for folder in store.cache.glob("*/"):
-        with store.lock(folder.name):
-            freed += disk_use(folder)
-            shutil.rmtree(folder)
+    for name in store.leftovers():
+        with store.lock(name):
+            freed += disk_use(store.cache / name)
+            if name not in known:
+                store.discard(name)
+            elif (store.cache / name).exists():
+                shutil.rmtree(store.cache / name)
     return freed
 
 

@@ -72,8 +72,11 @@ def prune() -> None:
 
 def remove(name: str, yes: bool) -> None:
     store = Store()
-    dataset = settings.load(store).dataset(name)
+    if name not in store.datasets() | store.leftovers():
+        settings.load(store).dataset(name)
     if not yes:
-        typer.confirm(f"Delete everything computed for {name}? {dataset.images} is not touched.", abort=True)
+        typer.confirm(
+            f"Delete everything computed for {name}? Its source folders are not touched.", abort=True
+        )
     datasets.remove(store, name, TABLES)
     print(f"Removed {name}.")

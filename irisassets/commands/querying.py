@@ -3,6 +3,7 @@
 import sys
 
 import duckdb
+from polars.exceptions import PolarsError
 
 from irisassets.catalog.reader import Catalog
 from irisassets.errors import InputError
@@ -16,5 +17,9 @@ def sql(query: str, style: str) -> None:
         rows = Catalog().sql(query)
     except duckdb.Error as error:
         raise InputError(str(error)) from None
+    except PolarsError:
+        raise InputError(
+            "A column has a type that cannot be printed, such as INTERVAL. Cast it to TEXT."
+        ) from None
     if rows.width:
         sys.stdout.write(FORMATS[style](rows))

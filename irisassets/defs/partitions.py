@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-NAME = "dataset"
+NAME = "irisassets_dataset"  # a Dagster instance may serve other projects too
 DATASETS = dg.DynamicPartitionsDefinition(name=NAME)
 
 

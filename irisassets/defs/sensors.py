@@ -9,14 +9,12 @@ from irisassets.catalog import datasets, upkeep
 from irisassets.catalog.recipes import digest
 from irisassets.catalog.store import Store
 from irisassets.catalog.study import Study
-from irisassets.compression import CODECS
 from irisassets.defs import partitions
 from irisassets.defs.jobs import JOB
 from irisassets.errors import InputError
-from irisassets.quality import METRICS
-from irisassets.recognition import EXTRACTORS
-from irisassets.segmentation import SEGMENTERS
 from irisassets.tables import TABLES
+
+MOST_FILES_IN_A_TICK = 2000
 
 
 def change_sensor(store: Store, seconds: int) -> dg.SensorDefinition:
@@ -36,11 +34,11 @@ def change_sensor(store: Store, seconds: int) -> dg.SensorDefinition:
             try:
                 study = Study(store, settings, name)
                 now = fingerprint(study)
-                if name not in store.datasets():
+                if now != seen:
+                    handled = None
+                elif now != handled and not store.is_locked(name):
                     handled = now
-                elif now == seen != handled and not store.is_locked(name):
-                    handled = now
-                    if upkeep.stale(study, TABLES):
+                    if name in store.datasets() and _may_be_stale(study):
                         requests.append(dg.RunRequest(partition_key=name))
             except InputError as error:
                 now = None
@@ -59,9 +57,9 @@ def fingerprint(study: Study) -> str:
         with suppress(FileNotFoundError):
             status = path.stat()
             files.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    families = (CODECS, METRICS, SEGMENTERS, EXTRACTORS)
-    versions = [[(name, family[name].version) for name in family] for family in families]
-    steps = [table.version for table in TABLES]
-    return digest(
-        files, study.paths, study.survey, study.dataset, study.grid, study.usable_metrics, versions, steps
-    )
+    return digest(files, study.paths, study.survey, study.dataset, study.usable_metrics, study.methods)
+
+
+def _may_be_stale(study: Study) -> bool:
+    """A tick has a time limit, so the hashing of a large set is left to its run."""
+    return len(study.paths) > MOST_FILES_IN_A_TICK or bool(upkeep.stale(study, TABLES))

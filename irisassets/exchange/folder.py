@@ -26,7 +26,7 @@ def filling(folder: Path, study: Study) -> Iterator[Path]:
     usual = os.umask(0o077)  # it is biometric data
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+        with TemporaryDirectory(prefix="unfinished-", dir=folder) as draft:
             yield Path(draft)
             for entry in list(Path(draft).iterdir()):
                 entry.rename(folder / entry.name)

@@ -90,12 +90,16 @@ def _number_of(text: str, numbers: Mapping[str, int]) -> int:
 def _spelling(text: str) -> str:
     """Which sign a score has before its decimals, with ? where that may stand between thousands instead."""
     sign = text.rstrip("0123456789")[-1:]
-    return sign + "?" * bool(_AMBIGUOUS.fullmatch(text)) if text else "no score"
+    if _AMBIGUOUS.fullmatch(text):
+        return f"{sign}?"
+    if (grouped := _GROUPED.fullmatch(text)) and grouped["sign"] == sign:
+        return ""
+    return sign if text else "no score"
 
 
 def _refuse_ambiguity(spellings: Mapping[str, tuple[int, str]], path: Path) -> None:
-    """Another score with the same sign settles it. Points count as decimal unless whole numbers stand beside them."""
-    for sign in ",." if "" in spellings else ",":
+    """Another score with the same sign settles it. Points count as decimal unless other scores cast doubt on it."""
+    for sign in ",." if spellings.keys() & {"", ","} else ",":
         if f"{sign}?" in spellings and sign not in spellings:
             line, text = spellings[f"{sign}?"]
             raise InputError(

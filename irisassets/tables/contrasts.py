@@ -36,6 +36,7 @@ class Setting:
 @dataclass(frozen=True)
 class Result:
     value: float
+    subjects: int
     replicates: Floats | None = None
     pairs: int | None = None  # that the paper's bound counts
 
@@ -54,11 +55,11 @@ def compute(work: Work) -> Iterator[Row]:
     for setting in sorted(results, key=repr):
         for comparison, baseline in _baselines(setting):
             if baseline in results:
-                families[comparison, setting.measure, setting.split].append((setting, baseline))
+                families[comparison, setting.measure, results[setting].subjects].append((setting, baseline))
 
-    for (comparison, _, split), members in families.items():
+    for (comparison, _, subjects), members in families.items():
         sides = [(results[setting], results[baseline]) for setting, baseline in members]
-        verdicts = _verdicts(sides, subjects=roster.subjects(split)[1])
+        verdicts = _verdicts(sides, subjects)
         for (setting, baseline), (ours, theirs), verdict in zip(members, sides, verdicts, strict=True):
             yield {
                 "comparison": comparison,
@@ -98,12 +99,15 @@ def _baselines(setting: Setting) -> Iterator[tuple[str, Setting]]:
 def _error_rates(work: Work) -> Iterator[tuple[Setting, Result]]:
     key = ("split", "condition", "segmenter", "extractor", "scenario")
     rows = work.scan("eers").select(
-        *key, "eer", "frr_at_far0", "genuine_pairs", "impostor_pairs", "replicates"
+        *key, "eer", "frr_at_far0", "genuine_pairs", "impostor_pairs", "subjects", "replicates"
     )
-    for *setting, eer, frr, genuine, impostor, replicates in rows.collect().iter_rows(buffer_size=64):
-        yield Setting("eer", *setting), Result(eer, np.array(replicates, np.float32), genuine + impostor)
+    for *setting, eer, frr, genuine, impostor, people, replicates in rows.collect().iter_rows(buffer_size=64):
+        yield (
+            Setting("eer", *setting),
+            Result(eer, people, np.array(replicates, np.float32), genuine + impostor),
+        )
         # One pair decides this rate, and a bootstrap of an extreme is not to be trusted.
-        yield Setting("frr_at_far0", *setting), Result(frr, pairs=genuine)
+        yield Setting("frr_at_far0", *setting), Result(frr, people, pairs=genuine)
 
 
 def _segmentation_errors(work: Work, roster: Roster) -> Iterator[tuple[Setting, Result]]:
@@ -120,7 +124,7 @@ def _segmentation_errors(work: Work, roster: Roster) -> Iterator[tuple[Setting, 
         for condition, segmenter, truth, positions, values in cells.iter_rows(buffer_size=16):
             counts = evaluation.subject_counts(subjects)
             replicates = evaluation.mean_replicates(np.array(values), subject[positions], counts)
-            result = Result(float(np.mean(values)), replicates)
+            result = Result(float(np.mean(values)), len(set(subject[positions])), replicates)
             yield Setting("e1", split, condition, segmenter, truth=truth), result
 
 
@@ -175,7 +179,9 @@ TABLE = Table(
         "significant": Column(
             pl.Boolean, "The difference is real at the 5 % level, after that correction.", True
         ),
-        "family_size": Column(pl.Int64, "Number of contrasts with this comparison and measure."),
+        "family_size": Column(
+            pl.Int64, "Number of contrasts with this comparison, measure and number of subjects."
+        ),
         "paper_bound": Column(
             pl.Float64, "The difference that Bergmüller et al. require at the 1 % level.", True
         ),

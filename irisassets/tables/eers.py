@@ -61,7 +61,8 @@ def _rates(pairs: pl.DataFrame, roster: Roster, split: str) -> Row:
     replicates = evaluation.eer_replicates(
         score, genuine, subject[first], subject[second], evaluation.subject_counts(subjects)
     )
-    ci_low, ci_high = (None if np.isnan(end) else end for end in evaluation.interval(replicates, subjects))
+    compared = int(np.count_nonzero(np.bincount(np.append(subject[first], subject[second]))))
+    ci_low, ci_high = (None if np.isnan(end) else end for end in evaluation.interval(replicates, compared))
     closest = int(np.where(genuine, np.inf, score).argmin())
     threshold, far, frr = evaluation.roc(score, genuine, ROC_POINTS)
     return {
@@ -79,7 +80,7 @@ def _rates(pairs: pl.DataFrame, roster: Roster, split: str) -> Row:
         "impostor_pairs": int((~genuine).sum()),
         "impostors_sampled": roster.pairs.sampled,
         "failed_pairs": int(failed.sum()),
-        "subjects": subjects,
+        "subjects": compared,
         "closest_impostors": f"{roster.names[int(first[closest])]} ~ {roster.names[int(second[closest])]}",
         "replicates": replicates.tolist(),
         "roc_threshold": threshold.tolist(),
@@ -128,7 +129,7 @@ TABLE = Table(
         "failed_pairs": Column(
             pl.Int64, "Comparisons that got the worst score for want of a code or a score."
         ),
-        "subjects": Column(pl.Int64, "Number of people."),
+        "subjects": Column(pl.Int64, "Number of people in the pairs."),
         "closest_impostors": Column(
             pl.String, "The impostor pair with the lowest score, which sets frr_at_far0."
         ),

@@ -37,11 +37,13 @@ def blocks(study: Study, version: int, pairs: int) -> Iterator[Block]:
 
 
 def notes(study: Study) -> Iterator[str]:
-    current = {matcher for matcher, _ in _current(study)}
+    current = {path for files in _current(study).values() for path in files.values()}
     for matcher in matchers(study):
-        if matcher not in current:
+        stored = list((study.store.imports / study.name / matcher).rglob("*.parquet"))
+        renewed = {(path.parent, path.name.rsplit("-", 1)[0]) for path in current}
+        if any((path.parent, path.name.rsplit("-", 1)[0]) not in renewed for path in stored):
             yield (
-                f"The scores of {matcher} are left out, since the images, labels or grid of {study.name} have "
+                f"Scores of {matcher} are left out, since the images, labels, grid or codecs of {study.name} have "
                 "changed since their export. Export the variants and import the scores again."
             )
 

@@ -26,6 +26,8 @@ def notes(study: Study) -> Iterator[str]:
             f"{study.name} has it for {len(ground_truth.covered(study, 'train'))}. Pairwise fusion is left out; "
             "the single segmenters and consensus are not affected."
         )
+    elif study.grid.fusion and not study.named("test"):
+        yield f"{study.name} has no image in its test half, on which alone fusion is judged."
 
 
 def recipe_for(study: Study) -> Recipe:

@@ -19,6 +19,7 @@ from irisassets.tables.roster import Roster
 from irisassets.tables.segmentations import KEPT, TRUTH
 
 VERSION = 1
+MOST_ROWS = 2_000_000  # of one condition that a worker holds at once
 
 
 def plan(study: Study) -> Iterator[Block]:
@@ -45,7 +46,9 @@ def plan(study: Study) -> Iterator[Block]:
             if scenario != "GT" or extractor in codes.FUSION_EXTRACTORS
         }
         conditions = {condition: variants.recipe_for(condition).key for condition in system.conditions}
-        yield Block(conditions, cells, rows=max(1, sum(count_pairs(study, system.images))))
+        pairs = max(1, sum(count_pairs(study, system.images)))
+        for group in [cells] if pairs * len(cells) <= MOST_ROWS else [dict([cell]) for cell in cells.items()]:
+            yield Block(conditions, group, rows=pairs)
     yield from imported.blocks(study, VERSION, max(1, sum(count_pairs(study, study.named()))))
 
 
@@ -91,7 +94,6 @@ def _matched(work: Work, roster: Roster) -> Iterator[tuple[Cell, pl.DataFrame]]:
         .collect()
         .partition_by("condition", "segmenter", "extractor", as_dict=True)
     )
-    pairs = roster.pairs
     for segmenter, extractor, scenario in work.cells:
         enrolment = {
             "CCC": (work.item, segmenter),
@@ -107,14 +109,13 @@ def _matched(work: Work, roster: Roster) -> Iterator[tuple[Cell, pl.DataFrame]]:
             if side is not None
         )
         # An image with no row (outside the test half, or without ground truth) is no failure: it has no pairs.
-        covered = _given(probes["attempted"])
-        kept = (covered & _given(enrolled["attempted"]))[pairs.first] & covered[pairs.second]
-        first, second = pairs.first[kept], pairs.second[kept]
+        covered = _given(enrolled["attempted"]) & _given(probes["attempted"])
+        first, second, genuine = roster.pairs_among(covered, anew=TRUTH in enrolment)
         score = recognition.match(
             enrolled["code"].to_list(), probes["code"].to_list(), first, second, extractor
         )
         failed = ~(_given(enrolled["code"])[first] & _given(probes["code"])[second])
-        named = roster.named_pairs if kept.all() else roster.named_pairs.filter(kept)
+        named = roster.named_pairs if covered.all() else roster.name(first, second, genuine)
         yield (segmenter, extractor, scenario), named.with_columns(failed=failed, score=score)
 
 

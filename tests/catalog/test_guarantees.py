@@ -14,7 +14,7 @@ from irisassets.catalog.store import Store
 from irisassets.errors import InputError
 from irisassets.quality import METRICS
 from irisassets.segmentation import SEGMENTERS
-from irisassets.tables import TABLES, eers, images, metrics, variants
+from irisassets.tables import TABLES, eers, images, metrics, scores, variants
 from tests.support import NAME, assert_same_tables, contents, edit, edit_grid, put_eye, study, update
 
 CONDITIONS = 5
@@ -206,3 +206,26 @@ def test_a_dry_run_counts_what_a_run_computes(ran, store, source):
         "scores",
     )
     assert {name: planned[name] for name in exact} == {name: computed[name] for name in exact}
+
+
+def test_a_folder_of_broken_files_is_an_error_and_empties_nothing(ran, store, source):
+    for path in source.glob("images/*/*/*"):
+        path.write_bytes(b"")
+    with pytest.raises(InputError, match="None of the 6 image files"):
+        update(store)
+    assert len(contents(store)["images"]) == 6
+
+
+def test_a_table_that_alone_follows_a_new_grid_is_out_of_step(ran, store):
+    edit_grid(store, impostors="first")
+    update(store, tables=[scores.TABLE])
+    with pytest.warns(UserWarning, match="Only some tables of eyes"):
+        Catalog(store.root).sql("from eers")
+
+
+def test_prune_leaves_nothing_of_a_data_set_that_the_settings_no_longer_name(ran, store):
+    parts.write_whole(store.report(NAME), b"eye images")
+    store.settings_file.write_text("")
+    datasets.prepare(store, TABLES)
+    upkeep.prune(store, TABLES, print)
+    assert [path for path in store.root.rglob("*eyes*") if path.suffix != ".lock"] == []

@@ -1,15 +1,20 @@
 """The sensor and the schedule, tick by tick. test_ui.py has them under the real daemon."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import dagster as dg
 import pytest
 
-from irisassets.catalog import settings
+from irisassets.catalog import datasets, settings
+from irisassets.catalog.run import Run
+from irisassets.catalog.workers import Workers
+from irisassets.defs import partitions
 from irisassets.defs.build import build_defs
 from irisassets.errors import InputError
 from irisassets.quality import METRICS
+from irisassets.tables import images
 from tests.support import NAME, edit_grid, put_eye, update
 
 
@@ -47,7 +52,7 @@ def test_the_sensor_lists_a_new_data_set_but_does_not_start_it(store, source, ti
     tick()
     put_eye(source, 4, 1)
     assert [tick(), tick(), tick()] == [[], [], []]
-    assert tick.instance.get_dynamic_partitions("dataset") == [NAME]
+    assert tick.instance.get_dynamic_partitions(partitions.NAME) == [NAME]
 
 
 def test_the_sensor_waits_out_a_missing_folder_and_broken_settings(ran, store, source, tick):
@@ -74,3 +79,11 @@ def test_a_mistyped_cron_line_is_named(store):
         document["schedule"] = {"cron": "0 25 * * *"}
     with pytest.raises(InputError, match="is no cron line"):
         build_defs(store)
+
+
+def test_the_sensor_catches_up_on_files_that_came_during_a_first_run(store, source, tick):
+    with datasets.hold(store, NAME, print) as study, ThreadPoolExecutor(1) as thread:
+        put_eye(source, 4, 1)
+        assert [tick(), tick()] == [[], []]
+        Run(study).materialise(images.TABLE, Workers(thread, 1))
+    assert tick() == [NAME]

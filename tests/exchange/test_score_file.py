@@ -27,7 +27,9 @@ def test_three_decimals_are_no_thousands_where_the_other_scores_show_it(read, te
     assert read(*texts)[0] == 1.25
 
 
-@pytest.mark.parametrize("texts", [("1,250", "2,500"), ("1.250", "980")])
+@pytest.mark.parametrize(
+    "texts", [("1,250", "2,500"), ("1.250", "980"), ("12,345", "1,234,567"), ("1.250", "1.244,5")]
+)
 def test_an_ambiguous_number_is_refused(read, texts):
     with pytest.raises(InputError, match=r"line 2: .* could be a fraction or thousands"):
         read(*texts)

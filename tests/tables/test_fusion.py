@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 from irisassets import Catalog, fusion
 from irisassets.tables import TABLES, predictor
-from tests.support import NAME, contents, edit, edit_grid, study, update
+from tests.support import NAME, contents, edit, edit_grid, put_eyes, study, update
 
 
 def test_no_label_of_the_test_half_reaches_the_predictor(copy):
@@ -69,4 +69,18 @@ def test_a_folder_of_masks_is_one_more_segmenter(store, source):
     assert Catalog(store.root).sql("SELECT path FROM problems").to_series().to_list() == [
         "001/L/01.png",
         "001/L/02.png",
+    ]
+
+
+def test_with_truth_for_some_images_its_pairs_and_subjects_are_those(store, source):
+    put_eyes(source, subjects=4, samples=3)
+    shutil.rmtree(source / "truth/004")
+    for first in source.glob("truth/*/L/01.png"):
+        first.unlink()
+    edit_grid(store, fusion=True, codecs=[], impostors="first")
+    update(store)
+    rates = contents(store)["eers"].filter(segmenter="caht", extractor="lg", split="all")
+    assert rates.select("scenario", "genuine_pairs", "impostor_pairs", "subjects").rows() == [
+        ("CCC", 12, 6, 4),
+        ("GT", 3, 3, 3),
     ]

@@ -1,0 +1,38 @@
+"""A catalog of each released format opens whole. Never renew a folder in formats/: add one for a new format."""
+
+import json
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from irisassets import Catalog
+from irisassets.catalog.parts import FORMAT_VERSION
+from irisassets.catalog.store import Store
+from irisassets.catalog.views import views
+from irisassets.tables import TABLES
+from tests import support
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_stored_catalog_opens_whole_and_runs_on(version, tmp_path):
+    original = FORMATS / str(version)
+    store = Store(shutil.copytree(original, tmp_path / "catalog"))
+    catalog = Catalog(store.root)
+
+    for folder in (original / "tables").iterdir():
+        stored = pl.read_parquet(folder)
+        assert len(stored), folder.name
+        assert_frame_equal(catalog.scan(folder.name).select(stored.columns).collect(), stored, check_row_order=False)
+    for query, rows in json.loads((original / "answers.json").read_text()).items():
+        assert catalog.sql(query).rows() == [pytest.approx(tuple(row)) for row in rows], query
+    for view in views():
+        catalog.sql(f"FROM {view.name}")
+
+    assert support.update(store)["images"] == 0
+    assert set(support.contents(store)) == {table.name for table in TABLES}
+    assert "acme" in support.contents(store)["eers"]["segmenter"]
