@@ -10,7 +10,7 @@ ui: .venv/installed
 	$(BIN)/irisassets ui
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
