@@ -9,7 +9,7 @@ from benchmarks.pipeline import timed_run
 from irisassets import Catalog
 from tests import support
 
-GRID = {"codecs": ["jxr"], "ratios": [20], "precompression": [], "impostors": "first"}
+GRID = {"codecs": ["j2k"], "ratios": [20], "precompression": [], "impostors": "first"}
 DRAWN = 56  # subjects; drawing costs more than the run, so the others are copies with one pixel changed
 
 
