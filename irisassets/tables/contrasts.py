@@ -80,7 +80,7 @@ def _baselines(setting: Setting) -> Iterator[tuple[str, Setting]]:
     if setting.split == "test":
         fused = VOTERS if setting.segmenter == "consensus" else ()
         for name in fused or setting.segmenter.replace("&", "+").split("+"):
-            if name != setting.segmenter:
+            if name != setting.segmenter and setting.condition == UNCOMPRESSED:
                 yield "fused - single", replace(setting, segmenter=name)
         return
     if setting.condition == UNCOMPRESSED or setting.segmenter.endswith(KEPT):
@@ -158,7 +158,7 @@ TABLE = Table(
             pl.String, "recompressed - single, compressed - uncompressed, CUC - CCC, or fused - single."
         ),
         "measure": Column(pl.String, "e1, eer or frr_at_far0."),
-        "split": Column(pl.String, "test for fusion, and otherwise all."),
+        "split": Column(pl.String, "test for fusion, which is judged uncompressed, and otherwise all."),
     }
     | columns.CONDITION
     | columns.SEGMENTER

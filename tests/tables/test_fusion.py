@@ -84,3 +84,13 @@ def test_with_truth_for_some_images_its_pairs_and_subjects_are_those(store, sour
         ("CCC", 12, 6, 4),
         ("GT", 3, 3, 3),
     ]
+
+
+def test_consensus_meets_its_inputs_on_the_uncompressed_images_alone(store, source):
+    put_eyes(source, subjects=5)
+    edit_grid(store, segmenters=["caht", "consensus"], ratios=[20], precompression=[], metrics=[])
+    update(store)
+    fused = contents(store)["contrasts"].filter(comparison="fused - single")
+    assert set(fused.select("condition", "segmenter", "baseline_segmenter").rows()) == {
+        ("none", "consensus", "caht")
+    }
