@@ -27,7 +27,9 @@ def test_a_stored_catalog_opens_whole_and_runs_on(version, tmp_path):
     for folder in (original / "tables").iterdir():
         stored = pl.read_parquet(folder)
         assert len(stored), folder.name
-        assert_frame_equal(catalog.scan(folder.name).select(stored.columns).collect(), stored, check_row_order=False)
+        assert_frame_equal(
+            catalog.scan(folder.name).select(stored.columns).collect(), stored, check_row_order=False
+        )
     for query, rows in json.loads((original / "answers.json").read_text()).items():
         assert catalog.sql(query).rows() == [pytest.approx(tuple(row)) for row in rows], query
     for view in views():
