@@ -33,8 +33,6 @@ LIBRARIES = (
     "scipy",
     "numba",
     "opencv-python-headless",
-    "scikit-image",
-    "scikit-learn",
     "imagecodecs",
     "pillow",
     "polars",
