@@ -1,4 +1,4 @@
-"""A whole run: what each table costs, how much of that is the frame, and what all of IITD would cost."""
+"""A whole run: what each table costs, how much of that is the engine, and what all of IITD would cost."""
 
 import resource
 import signal
@@ -11,12 +11,12 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from irisassets.catalog import datasets, upkeep
+from irisassets.catalog import datasets, maintenance
 from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
 from irisassets.catalog.workers import Workers
 from irisassets.formats import table
-from irisassets.tables import TABLES, scores
+from irisassets.tables import TABLES
 
 IITD_IMAGES, IITD_PAIRS = 2240, 99_203
 BY_PAIRS = ("scores", "eers", "rejections")
@@ -27,11 +27,11 @@ SCIENCE = tuple(
 
 
 class Here:
-    """Does each unit of work at once, in this thread, where the profiler sees it."""
+    """Does each task at once, in this thread, where the profiler sees it."""
 
-    def submit(self, work):
+    def submit(self, function, *arguments):
         future = Future()
-        future.set_result(work())
+        future.set_result(function(*arguments))
         return future
 
 
@@ -45,7 +45,7 @@ def clocked():
         while frame and not frame.f_globals.get("__name__", "").startswith(SCIENCE):
             frame = frame.f_back
         now = time.process_time()
-        seconds["science" if frame else "frame"] += now - last
+        seconds["science" if frame else "engine"] += now - last
         last = now
 
     signal.signal(signal.SIGPROF, sample)
@@ -62,21 +62,27 @@ def report(scratch, source):
     datasets.add(store, "timed", *source)
     datasets.prepare(store, TABLES)
     rows = []
-    with datasets.hold(store, "timed", print) as study:
-        run, images, pairs = Run(study), len(study.images), sum(scores.count_pairs(study, study.named()))
+    with datasets.locked(store, "timed", print) as snapshot:
+        run, images, pairs = (
+            Run(snapshot, TABLES),
+            len(snapshot.images),
+            snapshot.design.comparisons["pairs"].max(),
+        )
         for stored in TABLES:
             with clocked() as seconds:
                 run.materialise(stored, Workers(Here(), 2))
-            rows.append({"table": stored.name, "science_s": seconds["science"], "frame_s": seconds["frame"]})
-            rows[-1]["megabytes"] = upkeep.disk_use(store.folder(stored.name, "timed")) / 1e6
+            rows.append(
+                {"table": stored.name, "science_s": seconds["science"], "engine_s": seconds["engine"]}
+            )
+            rows[-1]["megabytes"] = maintenance.disk_use(store.folder(stored.name, "timed")) / 1e6
     with_report, idle = (timed_run(store) for _ in range(2))
-    rows.append({"table": "Dagster, hashing", "science_s": 0, "frame_s": idle["cpu"], "megabytes": 0})
+    rows.append({"table": "Dagster, hashing", "science_s": 0, "engine_s": idle["cpu"], "megabytes": 0})
 
     costs = pl.DataFrame(rows, infer_schema_length=None)
     print(f"{images:,} images, {pairs:,} pairs\n{table(costs)}")
-    science, frame = costs["science_s"].sum(), costs["frame_s"].sum()
+    science, engine = costs["science_s"].sum(), costs["engine_s"].sum()
     print(
-        f"{science + frame:,.0f} s of CPU, {100 * frame / (science + frame):.1f} % of it outside the algorithms."
+        f"{science + engine:,.0f} s of CPU, {100 * engine / (science + engine):.1f} % of it outside the algorithms."
     )
     print(
         f"The report: {with_report['cpu'] - idle['cpu']:.1f} s. A run with nothing to do: {idle['wall']:.1f} s."
@@ -85,7 +91,7 @@ def report(scratch, source):
     # The fixed cost of each cell is scaled with the pairs too, so the projection errs on the high side.
     factor = pl.when(pl.col("table").is_in(BY_PAIRS)).then(IITD_PAIRS / pairs).otherwise(IITD_IMAGES / images)
     hours, gigabytes = costs.select(
-        (factor * (pl.col("science_s") + pl.col("frame_s"))).sum().alias("hours") / 3600,
+        (factor * (pl.col("science_s") + pl.col("engine_s"))).sum().alias("hours") / 3600,
         (factor * pl.col("megabytes")).sum() / 1000,
     ).row(0)
     print(f"All of IITD would take at most {hours:.1f} CPU hours and {gigabytes:.1f} GB.")

@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-
-from irisassets.catalog import database
 from irisassets.catalog.conditions import parse
+
 from irisassets.catalog.grids import BUILT_IN
 from irisassets.catalog.parts import Part
 from irisassets.catalog.store import Store
-from irisassets.catalog.views import views
+from irisassets.database import connection as database
+from irisassets.database.views import views
 from irisassets.tables import TABLES
 
 GRID = BUILT_IN["paper"]
@@ -61,7 +61,7 @@ def generate(store):
             [{"image_id": IMAGES[at : at + step]} for at in range(0, len(IMAGES), step)] if step else [{}]
         )
         parts = [
-            Part.write(store.spare_folder(table.name, "made"), [rows], {}, {})
+            Part.write(store.cache_folder(table.name, "made"), [rows], {}, {})
             for block in blocks
             for batch in batches
             for rows in _rows(table, block | batch).partition_by(

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from irisassets.errors import InputError
+from irisassets.errors import InputError, WorkerKilled
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -21,6 +21,7 @@ Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of ey
 Format = Annotated[
     Literal["table", "csv", "json", "latex"], typer.Option("--format", help="How to print the rows.")
 ]
+Verify = Annotated[bool, typer.Option("--verify", help="Also check every byte of the stored tables.")]
 Workers = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Worker processes. Default: one for each core.")
 ]
@@ -54,7 +55,12 @@ def add(
     manifest: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Columns path, subject and eye.")
     ] = None,
-    grid: Annotated[str, typer.Option(metavar="NAME", help="none, quick, paper, or one of yours.")] = "quick",
+    grid: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="none, quick (the default), paper, or one of yours. Repeat it for several."
+        ),
+    ] = None,
     subjects: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Take N, spread over the set.")
     ] = None,
@@ -62,7 +68,7 @@ def add(
     """Add a folder of eye images as a data set."""
     from irisassets.commands import datasets
 
-    datasets.add(name, folder, ground_truth, manifest, grid, subjects)
+    datasets.add(name, folder, ground_truth, manifest, grid or ["quick"], subjects)
 
 
 @app.command()
@@ -73,11 +79,12 @@ def run(
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to compute on.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the rows to compute.")] = False,
+    verify: Verify = False,
 ) -> None:
     """Compute what is missing or out of date."""
     from irisassets.commands import running
 
-    running.run(names or [], workers, dask, dry_run)
+    running.run(names or [], workers, dask, dry_run, verify)
 
 
 @app.command()
@@ -89,11 +96,11 @@ def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], style: Format = 
 
 
 @app.command()
-def status() -> None:
-    """Show which tables are current, stale or missing."""
+def status(verify: Verify = False) -> None:
+    """Show which tables are current, stale, missing or damaged."""
     from irisassets.commands import datasets
 
-    datasets.status()
+    datasets.status(verify)
 
 
 @app.command()
@@ -106,18 +113,27 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
 
 @app.command()
 def prune() -> None:
-    """Delete retired and unfinished rows, and everything of removed images."""
+    """Delete retired and unfinished rows, and all that was computed from removed images."""
     from irisassets.commands import datasets
 
     datasets.prune()
 
 
 @app.command()
-def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
+def remove(
+    name: Name,
+    matcher: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Delete only the scores imported for this matcher.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
     """Drop a data set from the catalog. Its source folder is not touched."""
     from irisassets.commands import datasets
 
-    datasets.remove(name, yes)
+    if matcher is None:
+        datasets.remove(name, yes)
+    else:
+        datasets.remove_matcher(name, matcher, yes)
 
 
 @app.command()
@@ -200,8 +216,12 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     try:
         app(prog_name="irisassets")
-    except InputError as error:
+    except (InputError, WorkerKilled) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit(
+            "Error: there is not enough memory. Run again with fewer --workers; the work so far is kept."
+        )
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         sys.exit(f"Error: {error}" + ". Free some space and run again; the work so far is kept." * full)

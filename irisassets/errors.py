@@ -1,4 +1,4 @@
-"""The two things that can go wrong without being a bug."""
+"""The things that can go wrong without being a bug."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class Failure(Exception):
     """An algorithm cannot handle this image. The message becomes the row's `failure`."""
+
+
+class WorkerKilled(Exception):
+    """A process was ended from outside. Nothing need be wrong with the input, so another try may succeed."""

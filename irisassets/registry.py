@@ -20,21 +20,25 @@ class Registry(Mapping[str, T]):
 
     @cached_property
     def _plug_ins(self) -> dict[str, EntryPoint]:
-        points = entry_points(group=f"irisassets.{self.kind}s")
-        for point in points:
-            # Other signs have a meaning in conditions and in the names of fused segmenters.
-            if not re.fullmatch(r"[\w-]+", point.name) or point.name in ("none", "truth"):
-                raise InputError(
-                    f"{point.module} offers a {self.kind} called {point.name!r}. Give it a plain name of its own."
-                )
-        return {point.name: point for point in points}
+        return {point.name: point for point in entry_points(group=f"irisassets.{self.kind}s")}
 
     def __getitem__(self, name: str) -> T:
         if name in self.built_in:
             return self.built_in[name]
         if name not in self._plug_ins:
             raise InputError(f"There is no {self.kind} {name!r}. Choose from: {', '.join(self)}.")
-        member: T = self._plug_ins[name].load()
+        point = self._plug_ins[name]
+        # Other signs have a meaning in conditions and in the names of fused segmenters.
+        if not re.fullmatch(r"[\w-]+", name) or name in ("none", "truth"):
+            raise InputError(
+                f"{point.module} offers a {self.kind} called {name!r}. Give it a plain name of its own."
+            )
+        try:
+            member: T = point.load()
+        except (ImportError, AttributeError) as error:
+            raise InputError(
+                f"The {self.kind} {name!r} cannot be loaded from {point.value}: {error}"
+            ) from None
         return member
 
     def __contains__(self, name: object) -> bool:

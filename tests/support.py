@@ -15,8 +15,8 @@ from polars.testing import assert_frame_equal
 
 from irisassets.catalog import datasets, settings
 from irisassets.catalog.run import Run
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
 from irisassets.catalog.workers import Workers
 from irisassets.datasets import synthetic
 from irisassets.tables import TABLES
@@ -78,16 +78,23 @@ def edit_grid(store, **changes):
     edit(store, "grids", "small", **changes)
 
 
-def study(store, name=NAME):
-    return Study(store, settings.load(store), name)
+def snapshot(store, name=NAME):
+    return Snapshot(store, settings.load(store), name)
 
 
-def update(store, name=NAME, tables=TABLES):
+def planned(store, name=NAME, tables=TABLES, verify=False):
+    """A run that has computed nothing yet."""
+    return Run(snapshot(store, name), tables, verify)
+
+
+def update(store, name=NAME, only=None, tables=TABLES, verify=False):
     """Run in this process, without Dagster. Gives the rows computed for each table."""
-    store.declare(TABLES)
-    with datasets.hold(store, name, print) as held, ThreadPoolExecutor(1) as thread:
-        run = Run(held)
-        computed = {table.name: run.materialise(table, Workers(thread, 1)).computed for table in tables}
+    datasets.prepare(store, tables)
+    with datasets.locked(store, name, print) as held, ThreadPoolExecutor(1) as thread:
+        run = Run(held, tables, verify)
+        computed = {
+            table.name: run.materialise(table, Workers(thread, 1)).computed for table in only or tables
+        }
         run.publish()
     return computed
 

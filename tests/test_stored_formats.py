@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 from irisassets import Catalog
 from irisassets.catalog.parts import FORMAT_VERSION
 from irisassets.catalog.store import Store
-from irisassets.catalog.views import views
+from irisassets.database.views import views
 from irisassets.tables import TABLES
 from tests import support
 

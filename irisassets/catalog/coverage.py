@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from irisassets.arrays import Mask
-from irisassets.catalog.parts import Part
-from irisassets.catalog.table import Block, Cell
+from irisassets.catalog.parts import Part, Values
+from irisassets.catalog.plan import Block, Cell
 
 
 @dataclass(frozen=True)
@@ -21,15 +21,15 @@ class Patch:
 
     @property
     def rows(self) -> int:
-        return len(self.items) * len(self.cells) * self.block.rows
+        return len(self.items) * sum(cell.rows for cell in self.cells)
 
     @property
     def item_keys(self) -> dict[str, str]:
         return {item: self.block.items[item] for item in self.items}
 
     @property
-    def cell_keys(self) -> dict[Cell, str]:
-        return {cell: self.block.cells[cell] for cell in self.cells}
+    def cell_keys(self) -> dict[Values, str]:
+        return {cell.values: cell.key for cell in self.cells}
 
 
 @dataclass
@@ -56,7 +56,7 @@ def cover(blocks: Iterable[Block], parts: Iterable[Part]) -> Coverage:
             coverage.whole.append(part)
         else:
             coverage.partial += [(part, patch) for patch in patches]
-    coverage.missing = [patch for want in wants if not want.block.on_hold for patch in want.rest()]
+    coverage.missing = [patch for want in wants for patch in want.rest()]
     return coverage
 
 
@@ -65,13 +65,13 @@ class _Want:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.items, self.cells = list(block.items), list(block.cells)
+        self.items, self.cells = list(block.items), block.cells
         self.row_of = {pair: row for row, pair in enumerate(block.items.items())}
-        self.column_of = {pair: column for column, pair in enumerate(block.cells.items())}
+        self.column_of = {cell.key: column for column, cell in enumerate(block.cells)}
         self.open = np.ones((len(self.items), len(self.cells)), np.bool_)
 
     def take_from(self, part: Part) -> list[Patch]:
-        columns = [self.column_of[pair] for pair in part.cells.items() if pair in self.column_of]
+        columns = [self.column_of[key] for key in part.cells.values() if key in self.column_of]
         rows = [self.row_of[pair] for pair in part.items.items() if pair in self.row_of] if columns else []
         if not rows:
             return []
@@ -93,7 +93,7 @@ class _Want:
 
 def overlapping(parts: Iterable[Part]) -> list[Part]:
     """The parts that hold an item and cell which an earlier one holds too."""
-    seen: dict[frozenset[Cell], set[str]] = defaultdict(set)
+    seen: dict[frozenset[Values], set[str]] = defaultdict(set)
     repeats = []
     for part in parts:
         cells = frozenset(part.cells)

@@ -1,4 +1,4 @@
-"""Adding and removing data sets, and holding one for a run."""
+"""Adding and removing data sets, and locking one for a run."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,22 +8,28 @@ import tomlkit
 from filelock import Timeout
 
 from irisassets import datasets
-from irisassets.catalog import database, settings
-from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
+from irisassets.catalog import published, settings, upgrade
+from irisassets.catalog.snapshot import Snapshot
+from irisassets.catalog.store import NOBODY, Store, delete
 from irisassets.catalog.table import Table
 from irisassets.errors import InputError
 
 
 def prepare(store: Store, tables: Sequence[Table]) -> settings.Settings:
-    """Make the folder fit this release and the settings. Data sets that these no longer name are retired."""
+    """Make `tables/` fit this release and the settings. Whatever these do not name moves to the cache."""
     current = settings.load(store)
-    store.declare(tables)
-    for name in store.datasets() - current.datasets.keys():
+    store.create()
+    for name in store.datasets():
         with suppress(Timeout), store.lock(name).acquire(blocking=False):
-            for table in tables:
-                store.retire(table.name, name)
-    database.refresh(store)
+            upgrade.rewrite(store, tables, name)
+            if name not in current.datasets:
+                _retire(store, tables, name)
+    upgrade.declare(store, tables)
+    for table in tables:
+        declaration = store.declaration(table.name)
+        for path in (*declaration.parent.glob("[!.]*"), *(store.tables / table.name).glob("[!.]*")):
+            if path != declaration and not (path.is_dir() and path.name.startswith("dataset=")):
+                published.retire(path, store.cache_folder(table.name, NOBODY))
     return current
 
 
@@ -33,35 +39,34 @@ def add(
     images: Path,
     ground_truth: Path | None = None,
     manifest: Path | None = None,
-    grid: str = "quick",
+    grids: Sequence[str] = ("quick",),
     subjects: int | None = None,
-) -> Study:
+) -> Snapshot:
     """Look at a folder, decide what depends on the whole set, and write that to the settings."""
     settings.check_name(name)
     known = settings.load(store) if store.settings_file.exists() else settings.Settings()
-    known.grid(grid)
     paths = {"images": images, "ground_truth": ground_truth, "manifest": manifest}
     places = {key: path.expanduser().resolve() for key, path in paths.items() if path}
     if name in known.datasets:
         raise InputError(
             f"The catalog already has a data set {name!r}. Edit it in {store.settings_file}, or choose another name."
         )
-    entry: dict[str, object] = {**places, "grid": grid}
+    entry: dict[str, object] = {**places, "grid": grids[0] if len(grids) == 1 else list(grids)}
     if subjects is not None:
         everyone = datasets.survey(places["images"], None, places.get("manifest")).images
         entry["subjects"] = datasets.spread([image.subject for image in everyone], subjects)
     trial = known.model_copy(update={"datasets": {name: settings.Dataset.model_validate(entry)}})
-    study = Study(store, trial, name)
-    entry |= {key: _portable(path, store) for key, path in places.items()} | _diameters(study)
+    snapshot = Snapshot(store, trial, name)
+    entry |= {key: _portable(path, store) for key, path in places.items()} | _estimates(snapshot)
 
     store.create()
     with settings.editing(store) as document:
         document.setdefault("datasets", tomlkit.table(is_super_table=True))[name] = entry
-    return study
+    return snapshot
 
 
 @contextmanager
-def hold(store: Store, name: str, say: Callable[[str], None], download: bool = False) -> Iterator[Study]:
+def locked(store: Store, name: str, say: Callable[[str], None], download: bool = False) -> Iterator[Snapshot]:
     """Wait until no one else changes the data set, then take it as it is."""
     lock = store.lock(name)
     try:
@@ -70,30 +75,38 @@ def hold(store: Store, name: str, say: Callable[[str], None], download: bool = F
         say(f"Waiting for another run on {name} to finish.")
         lock.acquire()
     try:
-        study = Study(store, settings.load(store), name, download)
-        study.sample(1)  # a folder of broken files must not empty the tables
-        if not (study.dataset.pupil_diameters and study.dataset.iris_diameters):
-            # An entry that was typed in. Estimated anew on each run, sizes would drift as images come and go.
+        snapshot = Snapshot(store, settings.load(store), name, download)
+        snapshot.sample(1)  # a folder of broken files must not empty the tables
+        # For an entry that was typed in. Made anew on each run, estimates would drift as images come and go.
+        if estimates := _estimates(snapshot):
             with settings.editing(store) as document:
-                document["datasets"][name].update(_diameters(study))
-        yield study
+                document["datasets"][name].update(estimates)
+        yield snapshot
     finally:
         lock.release()
 
 
 def remove(store: Store, name: str, tables: Sequence[Table]) -> None:
-    """Delete a data set's rows and its settings, but nothing of its source folders."""
+    """Delete a data set's rows, imported scores and settings, but nothing of its source folders."""
     with store.lock(name):
-        for table in tables:
-            store.retire(table.name, name)
+        _retire(store, tables, name)
         with settings.editing(store) as document:
             document.get("datasets", {}).pop(name, None)
-        store.discard(name)
+        store.report(name).unlink(missing_ok=True)
+        delete(store.cache / name)
+        delete(store.imports / name)
 
 
-def _diameters(study: Study) -> dict[str, object]:
-    sizes = study.sizes
-    return {"pupil_diameters": [*map(int, sizes.pupil)], "iris_diameters": [*map(int, sizes.iris)]}
+def _retire(store: Store, tables: Sequence[Table], name: str) -> None:
+    for table in reversed(tables):
+        published.retire(store.folder(table.name, name), store.cache_folder(table.name, name))
+
+
+def _estimates(snapshot: Snapshot) -> dict[str, object]:
+    """What holds for the whole set, where the settings do not say it yet."""
+    sizes = snapshot.sizes
+    found = {"pupil_diameters": [*map(int, sizes.pupil)], "iris_diameters": [*map(int, sizes.iris)]}
+    return {key: value for key, value in found.items() if value and not getattr(snapshot.dataset, key)}
 
 
 def _portable(path: Path, store: Store) -> str:

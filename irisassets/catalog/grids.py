@@ -1,12 +1,9 @@
 """A grid: the conditions and the algorithms that a data set is run with."""
 
-from collections.abc import Callable
-from itertools import product
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from irisassets.catalog.conditions import UNCOMPRESSED, Condition
 from irisassets.compression import CODECS
 from irisassets.quality import METRICS
 from irisassets.recognition import EXTRACTORS
@@ -15,6 +12,8 @@ from irisassets.segmentation import SEGMENTERS
 
 MOST_CONDITIONS = 2000
 
+Impostors = Literal["first", "all"]
+
 
 class Section(BaseModel):
     """A part of the settings file. A mistyped key is an error, never ignored."""
@@ -22,30 +21,29 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-def _members_of(registry: Registry[Any]) -> Callable[[list[str]], list[str]]:
-    def check(typed: list[str]) -> list[str]:
-        names = [name if name in registry else name.strip().lower() for name in typed]
-        for name in names:
-            registry[name]
-        return list(dict.fromkeys(names))
-
-    return check
+def _names_in(registry: Registry[Any]) -> AfterValidator:
+    """An unknown name is no error yet: a missing plug-in must stop only the data sets that use it."""
+    return AfterValidator(
+        lambda typed: list(
+            dict.fromkeys(name if name in registry else name.strip().lower() for name in typed)
+        )
+    )
 
 
 class Grid(Section):
     """The defaults are the grid `quick`."""
 
-    codecs: Annotated[list[str], AfterValidator(_members_of(CODECS))] = ["jpg", "j2k", "jxr"]
+    codecs: Annotated[list[str], _names_in(CODECS)] = ["jpg", "j2k", "jxr"]
     ratios: list[Annotated[float, Field(gt=1, le=10_000)]] = [5, 10, 20, 40, 60]
     bytes: list[Annotated[int, Field(ge=100, le=100_000_000)]] = []
     basis: Literal["grey", "bmp24", "paper"] = "grey"
     precompression: list[Annotated[int, Field(ge=1, le=100, strict=True)]] = [75]
-    metrics: Annotated[list[str], AfterValidator(_members_of(METRICS))] = list(METRICS.built_in)
-    segmenters: Annotated[list[str], AfterValidator(_members_of(SEGMENTERS))] = ["caht", "wahet"]
-    extractors: Annotated[list[str], AfterValidator(_members_of(EXTRACTORS))] = list(EXTRACTORS.built_in)
+    metrics: Annotated[list[str], _names_in(METRICS)] = list(METRICS.built_in)
+    segmenters: Annotated[list[str], _names_in(SEGMENTERS)] = ["caht", "wahet"]
+    extractors: Annotated[list[str], _names_in(EXTRACTORS)] = ["lg", "qsw", "ko", "dct"]
     fusion: bool = True
     kept_boundaries: bool = True
-    impostors: Literal["first", "all"] = "first"
+    impostors: Impostors = "first"
 
     @model_validator(mode="before")
     @classmethod
@@ -60,26 +58,30 @@ class Grid(Section):
         return self
 
     @property
-    def measured(self) -> list[str]:
-        """The conditions that get metrics and segmentation errors."""
-        return self._conditions("bmp24" if self.basis == "paper" else self.basis)
+    def algorithms(self) -> list[tuple[Registry[Any], list[str]]]:
+        return [
+            (CODECS, self.codecs),
+            (METRICS, self.metrics),
+            (SEGMENTERS, self.segmenters),
+            (EXTRACTORS, self.extractors),
+        ]
 
-    @property
-    def recognised(self) -> list[str]:
-        """The conditions that get codes, scores and error rates."""
-        return self._conditions("grey" if self.basis == "paper" else self.basis)
+    def plain(self) -> list["PlainGrid"]:
+        """The basis `paper` is short for two grids: one for quality and masks, and one for recognition."""
+        values = self.model_dump()
+        if self.basis != "paper":
+            return [PlainGrid.model_validate(values)]
+        return [
+            PlainGrid.model_validate(values | {"basis": "bmp24", "recognises": False}),
+            PlainGrid.model_validate(values | {"basis": "grey", "measures": False}),
+        ]
 
-    @property
-    def conditions(self) -> list[str]:
-        return list(dict.fromkeys(self.measured + self.recognised))
 
-    def _conditions(self, basis: str) -> list[str]:
-        sizes = [(basis, ratio) for ratio in self.ratios] + [("bytes", size) for size in self.bytes]
-        compressed = (
-            str(Condition(codec, *size, quality))
-            for codec, size, quality in product(self.codecs, sizes, [None, *self.precompression])
-        )
-        return list(dict.fromkeys([UNCOMPRESSED, *compressed]))
+class PlainGrid(Grid):
+    """A grid with one basis."""
+
+    measures: bool = True  # its conditions get metrics and segmentation errors
+    recognises: bool = True  # they get codes, scores and error rates
 
 
 BUILT_IN = {

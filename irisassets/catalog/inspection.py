@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from irisassets import datasets
-from irisassets.catalog.study import Study
+from irisassets.catalog.files import hash_pixels
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.errors import Failure
 
 
@@ -16,34 +17,32 @@ class Findings:
     problems: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # paths, by cause
 
 
-def inspect(study: Study) -> Findings:
-    def faults(image: datasets.Labelled) -> tuple[str | None, str | None]:
-        """Of the image, and of its mask."""
+def inspect(snapshot: Snapshot) -> Findings:
+    def look(image: datasets.Labelled) -> tuple[str | None, str | None]:
+        """A hash of the picture unless the image cannot be read, and the fault of the image or of its mask."""
+        picture = None
         try:
-            height, width = datasets.read_image(opened[image.path].content()).shape
-        except Failure as failure:
-            return str(failure), None
-        try:
+            pixels = datasets.read_image(files[image.path].content())
+            picture = hash_pixels(pixels)
             if image.mask:
-                opened[image.mask].mask((height, width))
+                files[image.mask].mask((pixels.shape[0], pixels.shape[1]))
         except Failure as failure:
-            return None, str(failure)
-        return None, None
+            return picture, str(failure)
+        return picture, None
 
-    found, opened, images = Findings(), study.opened, study.survey.images
-    for file in study.survey.skipped:
+    found, files, images = Findings(), snapshot.files, snapshot.survey.images
+    for file in snapshot.survey.skipped:
         found.problems[f"skipped: {file.reason}"].append(file.path)
     seen = set()
     with ThreadPoolExecutor(4) as threads:
-        for image, (image_fault, mask_fault) in zip(images, threads.map(faults, images), strict=True):
-            if image_fault:
+        for image, (picture, fault) in zip(images, threads.map(look, images), strict=True):
+            if fault:
+                found.problems[f"skipped: {fault}"].append(str(image.mask) if picture else image.image_id)
+            if picture is None:
                 found.unreadable.add(image.image_id)
-                found.problems[f"skipped: {image_fault}"].append(image.image_id)
                 continue
-            if mask_fault:
-                found.problems[f"skipped: {mask_fault}"].append(str(image.mask))
-            found.masks += bool(image.mask and not mask_fault)
-            if opened[image.path].sha256 in seen:
-                found.problems["kept: identical to another image"].append(image.image_id)
-            seen.add(opened[image.path].sha256)
+            found.masks += bool(image.mask and not fault)
+            if picture in seen:
+                found.problems["kept: the same picture as another image"].append(image.image_id)
+            seen.add(picture)
     return found

@@ -1,12 +1,14 @@
-"""One immutable Parquet file, whose footer says which items and cells it holds."""
+"""One immutable Parquet file, named by its content, whose footer says which items and cells it holds."""
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import os
+import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,50 +17,68 @@ import polars as pl
 
 from irisassets.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOOTER = "irisassets"
+PART_NAME = re.compile(r"part-[0-9a-f]{32}\.parquet")
 ROW_GROUP_BYTES = 8_000_000  # a reader skips whole groups, so they are kept small where rows are bulky
+
+Values = tuple[str, ...]  # of the columns that name a cell
+
+
+class Damaged(InputError):
+    """A file of the catalog is not as irisassets wrote it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
     path: Path
     items: Mapping[str, str]
-    cells: Mapping[tuple[str, ...], str]
+    cells: Mapping[Values, str]
     rows: int
+    versions: Sequence[Sequence[str]]  # kind, name and version of everything that made the rows
 
     @classmethod
     def open(cls, path: Path) -> Part:
         footer = read_footer(path)
+        if "items" not in footer:
+            raise Damaged(f"{path} is not a part of a table.")
         cells = {tuple(cell): key for cell, key in footer["cells"]}
-        return cls(path, footer["items"], cells, footer["rows"])
+        return cls(path, footer["items"], cells, footer["rows"], footer.get("versions", []))
 
     @classmethod
     def write(
         cls,
         folder: Path,
-        frames: list[pl.DataFrame],
+        rows: pl.DataFrame,
         items: Mapping[str, str],
-        cells: Mapping[tuple[str, ...], str],
+        cells: Mapping[Values, str],
+        versions: Sequence[Sequence[str]],
     ) -> Part:
-        rows = sum(map(len, frames))
-        part = cls(folder / f"part-{uuid.uuid4().hex}.parquet", items, cells, rows)
-        write_parquet(part.path, frames, items=items, cells=list(cells.items()), rows=rows)
+        content = to_parquet(rows, items=items, cells=list(cells.items()), rows=len(rows), versions=versions)
+        part = cls(folder / _name(content), items, cells, len(rows), versions)
+        write_whole(part.path, content)
         return part
 
 
-def scan(files: list[Path]) -> pl.LazyFrame:
+def is_intact(part: Path) -> bool:
+    """Whether every byte is as it was written."""
+    return part.name == _name(part.read_bytes())
+
+
+def _name(content: bytes) -> str:
+    return f"part-{hashlib.sha256(content).hexdigest()[:32]}.parquet"
+
+
+def scan(files: Sequence[Path]) -> pl.LazyFrame:
     """Paths are taken literally: a catalog may lie in a folder with * or = in its name."""
-    return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+    return pl.scan_parquet(list(files), glob=False, hive_partitioning=False)
 
 
 def read_footer(path: Path) -> dict[str, Any]:
     try:
         footer: dict[str, Any] = json.loads(pl.read_parquet_metadata(path)[FOOTER])
-    except (pl.exceptions.PolarsError, KeyError):
-        raise InputError(
-            f"{path} is damaged or was not written by irisassets. Delete it; the next run computes what is missing."
-        ) from None
+    except (pl.exceptions.PolarsError, KeyError, ValueError):
+        raise Damaged(f"{path} is damaged or was not written by irisassets.") from None
     if footer["format"] > FORMAT_VERSION:
         raise InputError(
             f"{path} is in catalog format {footer['format']}, and this irisassets reads format {FORMAT_VERSION}. "
@@ -67,20 +87,20 @@ def read_footer(path: Path) -> dict[str, Any]:
     return footer
 
 
-def write_parquet(path: Path, frames: list[pl.DataFrame], **footer: object) -> None:
-    row_bytes = frames[0].head(1000).estimated_size() / max(1, min(len(frames[0]), 1000))
+def to_parquet(frame: pl.DataFrame, /, **footer: object) -> bytes:
+    row_bytes = frame.head(1000).estimated_size() / max(1, min(len(frame), 1000))
     buffer = io.BytesIO()
-    pl.concat([frame.lazy() for frame in frames]).sink_parquet(
+    frame.lazy().sink_parquet(
         buffer,
         compression_level=1,
         row_group_size=max(1, min(250_000, int(ROW_GROUP_BYTES / max(row_bytes, 1)))),
         statistics={"min": True, "max": True, "null_count": True, "distinct_count": False},
         metadata={FOOTER: json.dumps({"format": FORMAT_VERSION, **footer})},
     )
-    write_whole(path, buffer.getbuffer())
+    return buffer.getvalue()
 
 
-def write_whole(path: Path, content: bytes | memoryview) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """The file appears complete or not at all, whenever the process or the disk gives out."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")

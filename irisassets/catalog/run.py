@@ -1,30 +1,27 @@
-"""The one mechanism behind every table: find what is stored, compute the rest in parallel, publish."""
+"""The one mechanism behind every table: find what is stored, compute the rest, publish."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
-from pathlib import Path
+from functools import cache, cached_property, partial
+from math import prod
 from typing import Literal
 
 import polars as pl
 
+from irisassets.catalog import dispatch, published
 from irisassets.catalog.coverage import Coverage, Patch, cover
-from irisassets.catalog.parts import Part, scan
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Table
-from irisassets.catalog.work import Input, Work
+from irisassets.catalog.fingerprints import software
+from irisassets.catalog.hashing import digest
+from irisassets.catalog.parts import Part, is_intact, scan
+from irisassets.catalog.plan import Cell, Plan, Planner
+from irisassets.catalog.snapshot import Snapshot
+from irisassets.catalog.store import readable
+from irisassets.catalog.table import Table, Upstream
+from irisassets.catalog.task import Task
 from irisassets.catalog.workers import Workers
 from irisassets.errors import InputError
 
-UNIT_SECONDS = 20.0  # a unit stores its rows after this long, which bounds what a kill can lose
-UNIT_ROWS = 40_000  # these three bound a worker's memory
-UNIT_ITEMS = 256
-UNIT_SOURCE_BYTES = 32_000_000
-
-State = Literal["current", "stale", "missing"]
-Progress = Callable[[int, int], None]  # rows done, rows to compute
+State = Literal["current", "stale", "missing", "damaged"]
 
 
 @dataclass(frozen=True)
@@ -34,165 +31,177 @@ class Outcome:
 
 
 class Run:
-    """Brings one study's tables up to date. Whoever changes anything must hold the data set's lock."""
+    """Brings one snapshot's tables up to date. Whoever changes anything must hold the data set's lock."""
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.store = study.store
+    def __init__(self, snapshot: Snapshot, tables: Sequence[Table], verify: bool = False) -> None:
+        self.snapshot, self.tables = snapshot, tables
+        self.store, self.name = snapshot.store, snapshot.name
+        self.plan = Planner(snapshot).plan
+        self.found = cache(lambda table: self.store.published(table.name, self.name, verify))
+        self.unpublished: list[Table] = []
         self._parts: dict[Table, list[Part]] = {}
-        self._current: set[Table] = set()
-        self._unpublished: list[Table] = []
+        self._states: dict[Table, State] = {}
+        self._marked: set[Table] = set()  # published by this run
 
     def parts(self, table: Table) -> list[Part]:
         """The table as this run has made it, or else as it is published."""
         if table not in self._parts:
-            self._parts[table] = self.store.published(table.name, self.study.name)
+            self._parts[table] = readable(found.parts) if (found := self.found(table)) else []
         return self._parts[table]
 
-    def scan(self, table: Table) -> pl.LazyFrame:
-        files = [part.path for part in self.parts(table)]
+    def scan(self, table: Table, parts: Sequence[Part] | None = None) -> pl.LazyFrame:
+        files = [part.path for part in (self.parts(table) if parts is None else parts)]
         return scan(files) if files else table.schema.to_frame(eager=False)
 
     def state(self, table: Table) -> State:
-        if table not in self._current:
-            if self._snapshot(table) is None:
-                return "missing"
-            if not cover(self.study.blocks(table), self.parts(table)).is_exactly(self.parts(table)):
-                return "stale"
-            self._current.add(table)
-        return "current"
+        if table not in self._states:
+            found, parts = self.found(table), self.parts(table)
+            if found is None:
+                self._states[table] = "missing"
+            elif found.damage or found.strays or len(parts) < len(found.parts):
+                self._states[table] = "damaged"
+            else:
+                self._states[table] = (
+                    "current" if cover(self.plan(table).blocks, parts).is_exactly(parts) else "stale"
+                )
+        return self._states[table]
 
     def require(self, *tables: Table) -> None:
-        for table in tables:
-            if (state := self.state(table)) != "current":
-                raise InputError(
-                    f"The table {table.name} is {state} for {self.study.name}. Materialise it first, or "
-                    f"everything with `irisassets run {self.study.name}`."
-                )
+        if lacking := [
+            f"{table.name} is {self.state(table)}" for table in tables if self.state(table) != "current"
+        ]:
+            raise InputError(
+                f"The table {', '.join(lacking)} for {self.name}. Bring everything up to date with "
+                f"`irisassets run {self.name}`, or with Materialize all in the UI."
+            )
 
     def coverage(self, table: Table) -> Coverage:
-        return cover(
-            self.study.blocks(table), self.parts(table) + self.store.spare(table.name, self.study.name)
-        )
+        """A cached part is checked byte by byte before it is used again."""
+        cached = self.store.cached(table.name, self.name)
+        while True:
+            coverage = cover(self.plan(table).blocks, self.parts(table) + cached)
+            used = {*coverage.whole, *(part for part, _ in coverage.partial)}
+            # So is a published one that rows are copied from, since the copy would hide the damage.
+            suspects = used.intersection(cached) | {part for part, _ in coverage.partial}
+            if not (broken := {part for part in suspects if not is_intact(part.path)}):
+                return coverage
+            cached = [part for part in cached if part not in broken]
+            self._parts[table] = [part for part in self.parts(table) if part not in broken]
 
-    def materialise(self, table: Table, workers: Workers, progress: Progress = lambda *_: None) -> Outcome:
+    def materialise(
+        self, table: Table, workers: Workers, progress: dispatch.Progress = lambda *_: None
+    ) -> Outcome:
         """A new table shows at once. One that replaces an older one waits for `publish`."""
         self.require(*table.reads)
         state, computed = self.state(table), []
         if state != "current":
             coverage = self.coverage(table)
-            try:
-                computed = list(self._compute(table, coverage.missing, workers, progress))
-            except BrokenExecutor:
-                raise InputError(
-                    "A worker process was killed, perhaps for lack of memory. Run again, with fewer --workers if "
-                    "it recurs; the work so far is kept."
-                ) from None
-            self._parts[table] = self._stored(table, coverage) + computed
-            self._current.add(table)
-        if state != "current" or self._snapshot(table) != self.study.snapshot:
-            self._unpublished.append(table)
-        if state == "missing" and self._unpublished == [table]:
+            task = partial(self._task, table)
+            computed = list(dispatch.dispatch(coverage.missing, task, self.snapshot, workers, progress))
+            self._parts[table], self._states[table] = self._stored(table, coverage) + computed, "current"
+            self.unpublished.append(table)
+        if state == "missing" and self.unpublished == [table]:
             self.publish()
         return Outcome(sum(part.rows for part in self.parts(table)), sum(part.rows for part in computed))
 
     def withdraw(self, table: Table) -> None:
         """Drop the rows that are no longer wanted, and compute nothing."""
-        if self.state(table) == "stale":
-            self._parts[table] = self._stored(table, cover(self.study.blocks(table), self.parts(table)))
-            self._unpublished.append(table)
+        if self.state(table) in ("stale", "damaged"):
+            self._parts[table] = self._stored(table, self.coverage(table))
+            self.unpublished.append(table)
 
     def publish(self) -> None:
-        """Swap in all changed tables together, so that queries during a long run see one consistent state."""
-        while self._unpublished:
-            table = self._unpublished.pop(0)
-            snapshot = self.study.snapshot if table in self._current else "incomplete"
-            self.store.publish(table, self.study.name, self._parts[table], snapshot)
-            folder = self.store.folder(table.name, self.study.name)
-            self._parts[table] = [replace(part, path=folder / part.path.name) for part in self._parts[table]]
+        """Swap in all changed tables together, so that queries during a long run see one consistent state.
 
-    def _snapshot(self, table: Table) -> str | None:
-        return self.store.snapshot(table.name, self.study.name)
+        Tables that needed no change get the new snapshot's mark too, which says that they may be joined.
+        """
+        for table in self.tables:
+            current, found = self.state(table) == "current", self.found(table)
+            unmarked = current and table not in self._marked and found and found.snapshot != self.digest
+            if table in self.unpublished or unmarked:
+                folder, parts = self.store.folder(table.name, self.name), self.parts(table)
+                cache = self.store.cache_folder(table.name, self.name)
+                published.replace(
+                    folder, cache, table.schema, parts, self.digest if current else "incomplete"
+                )
+                self._parts[table] = [replace(part, path=folder / part.path.name) for part in parts]
+                self._marked.add(table)
+        self.unpublished.clear()
+
+    @cached_property
+    def digest(self) -> str:
+        """Stands for every row of every table."""
+        blocks = [block for table in self.tables for block in self.plan(table).blocks]
+        items = {id(block.items): block.items for block in blocks}  # most blocks share theirs
+        return digest(*items.values(), [cell.key for block in blocks for cell in block.cells])
 
     def _stored(self, table: Table, coverage: Coverage) -> list[Part]:
         """Parts are immutable, so what is wanted of a partly wanted one is copied."""
-        parts = list(coverage.whole)
+        parts, folder = list(coverage.whole), self.store.cache_folder(table.name, self.name)
         for part, patch in coverage.partial:
-            rows = scan([part.path]).filter(pl.col(table.item).is_in(patch.items)).collect()
-            if table.cell:
-                cells = pl.DataFrame(patch.cells, schema=list(table.cell), orient="row")
-                rows = rows.join(cells, on=table.cell, how="semi", maintain_order="left")
-            folder = self.store.spare_folder(table.name, self.study.name)
-            parts.append(Part.write(folder, [rows], patch.item_keys, patch.cell_keys))
+            rows = _select(scan([part.path]), self.plan(table), patch.cells, patch.items).collect()
+            own = [version for version in part.versions if version[0] in ("software", "table")]
+            parts.append(Part.write(folder, rows, patch.item_keys, patch.cell_keys, own + _algorithms(patch)))
         return parts
 
-    def _compute(
-        self, table: Table, missing: list[Patch], workers: Workers, progress: Progress
-    ) -> Iterator[Part]:
-        total = waiting = sum(patch.rows for patch in missing)
-        done = 0
-        queue = deque(missing)
-        running: dict[Future[Part], Patch] = {}
-        pace: dict[Block, int] = {}  # items that fit in a unit's time, once one has run out of it
-        while queue or running:
-            progress(done, total)
-            while queue and len(running) < workers.count:
-                patch = queue.popleft()
-                # Units shrink towards the end, so that the workers finish together.
-                share = max(waiting // (2 * workers.count - 1), total // (16 * workers.count))
-                size = max(1, min(share, UNIT_ROWS) * len(patch.items) // max(patch.rows, 1))
-                size = self._fitting(table, patch.items[: min(size, pace.get(patch.block, size), UNIT_ITEMS)])
-                if patch.items[size:]:
-                    queue.appendleft(replace(patch, items=patch.items[size:]))
-                unit = replace(patch, items=patch.items[:size])
-                place = workers.local if unit.block.given and workers.local else workers
-                running[place.executor.submit(self._work(table, unit))] = unit
-                waiting -= unit.rows
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                unit, part = running.pop(future), future.result()
-                rest = replace(unit, items=unit.items[len(part.items) :])
-                if rest.items:
-                    queue.appendleft(rest)
-                    pace[unit.block] = 2 * len(part.items)
-                waiting += rest.rows
-                done += unit.rows - rest.rows
-                yield part
-
-    def _fitting(self, table: Table, items: list[str]) -> int:
-        """How many of these a worker can hold at once."""
-        if table.item != "image_id":
-            return len(items)
-        sizes = (self.study.opened[self.study.images[name].path].size for name in items)
-        return max(1, sum(total <= UNIT_SOURCE_BYTES for total in accumulate(sizes)))
-
-    def _work(self, table: Table, unit: Patch) -> Work:
-        given = unit.block.given
-        images = set(unit.items) if table.item == "image_id" else None
-        return Work(
+    def _task(self, table: Table, patch: Patch) -> Task:
+        plan = self.plan(table)
+        images = patch.items if plan.per_image else self.snapshot.design.subsets[patch.block.subset]
+        inputs = {
+            name: self._input(
+                join.upstream, [*{need for cell in patch.cells for need in cell.needs[name]}], images
+            )
+            for name, join in table.joins.items()
+        }
+        versions = [("software", *library) for library in software().items()]
+        return Task(
             compute=table.compute,
-            columns=table.columns,
+            wanted=plan.frame[[cell.position for cell in patch.cells]],
+            inputs=inputs,
+            per_image=plan.per_image,
+            items=patch.item_keys,
+            cells=patch.cell_keys,
+            schema=table.schema,
+            required=[name for name, column in table.columns.items() if not column.nullable],
             key=table.key,
-            item_column=table.item,
-            dataset=self.study.name,
-            grid=self.study.grid,
-            sizes=self.study.sizes,
-            items=unit.item_keys,
-            cells=unit.cell_keys,
-            inputs={upstream.name: self._input(upstream, images) for upstream in table.reads},
-            givens={item: given(item) for item in unit.items} if given else {},
-            folder=self.store.spare_folder(table.name, self.study.name),
-            seconds=UNIT_SECONDS,
+            versions=[*versions, ("table", table.name, f"v{table.version}"), *_algorithms(patch)],
+            folder=self.store.cache_folder(table.name, self.name),
+            seconds=dispatch.TASK_SECONDS,
         )
 
-    def _input(self, table: Table, images: set[str] | None) -> Input:
-        files: list[tuple[Path, frozenset[str] | None]] = []
-        for part in self.parts(table):
-            if images is not None and table.item == "image_id" and images.isdisjoint(part.items):
-                continue
-            if table.item == "condition":
-                files.append((part.path, frozenset(part.items)))
-            elif table.cell[:1] == ("condition",):
-                files.append((part.path, frozenset(cell[0] for cell in part.cells)))
-            else:
-                files.append((part.path, None))
-        return Input(table.schema, files)
+    def _input(self, upstream: Upstream, cells: list[Cell], images: list[str]) -> pl.LazyFrame:
+        """Exactly the rows whose keys went into the task's."""
+        plan = self.plan(upstream)
+        if not isinstance(upstream, Table):
+            return _select(plan.frame.lazy(), plan, cells, images).collect().lazy()
+        values, names = {cell.values for cell in cells}, set(images)
+        parts = [
+            part
+            for part in self.parts(upstream)
+            if not values.isdisjoint(part.cells) and not (plan.per_image and names.isdisjoint(part.items))
+        ]
+        rows = _select(self.scan(upstream, parts), plan, cells, images)
+        if upstream.copies:
+            rows = rows.drop(
+                set(self.plan(upstream.joins[upstream.copies].upstream).frame.columns) - {"image_id"}
+            )
+        return rows
+
+
+def _select(rows: pl.LazyFrame, plan: Plan, cells: Sequence[Cell], images: list[str]) -> pl.LazyFrame:
+    if plan.per_image:
+        rows = rows.filter(pl.col("image_id").is_in(images))
+    if not cells:
+        return rows.clear()
+    # Filters let the reader skip row groups. Only where they let other cells through is a join needed too.
+    choices = {name: {cell.values[k] for cell in cells} for k, name in enumerate(plan.columns)}
+    for name, values in choices.items():
+        rows = rows.filter(pl.col(name).is_in(sorted(values)))
+    if prod(map(len, choices.values())) > len(cells):
+        wanted = pl.LazyFrame([cell.values for cell in cells], plan.columns, orient="row")
+        rows = rows.join(wanted, on=plan.columns, how="semi", maintain_order="left")
+    return rows
+
+
+def _algorithms(patch: Patch) -> list[tuple[str, str, str]]:
+    return sorted({(each.kind, each.name, each.version) for cell in patch.cells for each in cell.algorithms})

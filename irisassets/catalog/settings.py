@@ -1,27 +1,25 @@
 """`irisassets.toml`, which alone says what a catalog should hold."""
 
-import re
 import tomllib
 import zoneinfo
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
 import tomlkit
-from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, model_validator
 
 from irisassets.catalog.grids import BUILT_IN, Grid, Section
 from irisassets.catalog.parts import write_whole
-from irisassets.catalog.store import Store
+from irisassets.catalog.store import Store, is_name
 from irisassets.errors import InputError
 from irisassets.segmentation import SEGMENTERS
 
 
 def check_name(name: str) -> str:
-    """Names become folder names and partition keys, so they are kept plain."""
-    if not re.fullmatch(r"[^\W_][\w-]{0,63}", name):
+    if not is_name(name):
         raise InputError(
             f"{name!r} cannot be a name. Use up to 64 letters, digits, - and _, starting with a letter or digit."
         )
@@ -38,6 +36,10 @@ def _from_the_catalog(path: Path, info: ValidationInfo) -> Path:
     if path == Path():
         raise ValueError("the path is empty")
     return Path(info.context or "", path.expanduser())
+
+
+def _one_or_several(typed: object) -> object:
+    return [typed] if isinstance(typed, str) else typed
 
 
 def _rising(limits: tuple[int, int]) -> tuple[int, int]:
@@ -60,7 +62,7 @@ class Dataset(Section):
     images: Location
     ground_truth: Location | None = None
     manifest: Location | None = None
-    grid: str = "quick"
+    grid: Annotated[tuple[str, ...], BeforeValidator(_one_or_several), Field(min_length=1)] = ("quick",)
     subjects: Annotated[list[str], Field(min_length=1)] | None = None
     same_person: list[list[str]] = Field(default_factory=list)
     pupil_diameters: Diameters | None = None
@@ -90,7 +92,8 @@ class Settings(Section):
     @model_validator(mode="after")
     def _names_are_sound(self) -> "Settings":
         for dataset in self.datasets.values():
-            self.grid(dataset.grid)
+            for name in dataset.grid:
+                self.grid(name)
         if len({name.casefold() for name in self.datasets}) < len(self.datasets):
             raise ValueError("two data sets' names differ only in letter case; rename one")
         return self
@@ -102,6 +105,16 @@ class Settings(Section):
             )
             raise InputError(f"The catalog has no data set {name!r}. {known}")
         return self.datasets[name]
+
+    def chosen(self, names: Sequence[str]) -> list[str]:
+        """The data sets that a command names, or else all."""
+        for name in names:
+            self.dataset(name)
+        if not self.datasets:
+            raise InputError(
+                "The catalog has no data sets. Add one with `irisassets add`, or try `irisassets demo`."
+            )
+        return list(dict.fromkeys(names or self.datasets))
 
     def grid(self, name: str) -> Grid:
         grids = BUILT_IN | self.grids

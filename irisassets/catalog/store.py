@@ -1,27 +1,19 @@
-"""The catalog folder, and how a table's rows for one data set are replaced in one step."""
+"""The catalog folder, and where everything lies in it."""
 
-from __future__ import annotations
-
-import ctypes
 import os
+import re
 import shutil
-import sys
-import uuid
-from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-import polars as pl
 from filelock import BaseFileLock, FileLock, Timeout
 
-from irisassets.catalog.parts import Part, read_footer, scan, write_parquet
+from irisassets.catalog import published
+from irisassets.catalog.parts import PART_NAME, Damaged, Part
 from irisassets.errors import InputError
 
-if TYPE_CHECKING:
-    from irisassets.catalog.table import Table
-
-# A view over no files is an error, so every table has one file without rows. No data set can have this name.
-DECLARATION = "dataset=_/columns.parquet"
+# Readers fail on a folder without files, so every table has one without rows. No data set can have this name.
+NOBODY = "_"
 
 
 class Store:
@@ -32,6 +24,7 @@ class Store:
                 f"DuckDB cannot read {self.root}, since its name has a backslash. Choose another."
             )
         self.settings_file = self.root / "irisassets.toml"
+        self.database = self.root / "catalog.duckdb"
         self.tables = self.root / "tables"
         self.cache = self.root / "cache"
         self.imports = self.root / "imports"
@@ -45,15 +38,22 @@ class Store:
             )
 
     def create(self) -> None:
-        if self.settings_file.exists():
+        """Also makes private a folder in which only the settings have been written, by hand."""
+        if self.tables.exists() and self.settings_file.exists():
             return
-        if self.root.exists() and (self.root.is_file() or any(self.root.glob("[!.]*"))):
+        if not self.settings_file.exists() and (self.root.is_file() or any(self.root.glob("[!.]*"))):
             raise InputError(
                 f"{self.root} holds other files and no irisassets.toml. Put that file back, or name a new or "
                 "empty folder with --catalog."
             )
         self.root.mkdir(parents=True, exist_ok=True)
-        self.root.chmod(0o700)  # it holds biometric data
+        try:
+            self.root.chmod(0o700)
+        except PermissionError:
+            raise InputError(
+                f"{self.root} belongs to another user, so the biometric data in it could not be kept private. "
+                f"Name a new folder with --catalog, such as {self.root / 'catalog'}."
+            ) from None
         self.settings_file.touch()
 
     def lock(self, dataset: str) -> BaseFileLock:
@@ -69,110 +69,65 @@ class Store:
         except OSError:  # a read-only catalog
             return False
 
-    def declare(self, tables: Iterable[Table]) -> None:
-        """Store each table's columns and comments, so that a reader needs nothing but the folder."""
-        if not (stored := self.declarations()):
-            self.root.chmod(0o700)  # also a folder that was made by hand
-        for table in tables:
-            footer = {
-                "version": table.version,
-                "description": table.description,
-                "columns": {name: column.comment for name, column in table.columns.items()},
-                "bulky": [name for name, column in table.columns.items() if column.bulky],
-            }
-            if footer.items() <= stored.get(table.name, {}).items():
-                continue
-            write_parquet(self.tables / table.name / DECLARATION, [table.schema.to_frame()], **footer)
-
-    def declarations(self) -> dict[str, dict[str, Any]]:
-        return {
-            path.parent.parent.name: read_footer(path)
-            for path in sorted(self.tables.glob(f"*/{DECLARATION}"))
-        }
-
     def folder(self, table: str, dataset: str) -> Path:
         return self.tables / table / f"dataset={dataset}"
 
-    def spare_folder(self, table: str, dataset: str) -> Path:
+    def declaration(self, table: str) -> Path:
+        return self.folder(table, NOBODY) / "columns.parquet"
+
+    def cache_folder(self, table: str, dataset: str) -> Path:
         return self.cache / dataset / table
 
     def report(self, dataset: str) -> Path:
         return self.reports / f"{dataset}.html"
 
     def datasets(self) -> set[str]:
-        """Those that have published rows."""
-        return {folder.name.removeprefix("dataset=") for folder in self.tables.glob("*/dataset=*")} - {"_"}
+        """Those that have a folder in some table."""
+        return {path.name.removeprefix("dataset=") for path in self.tables.glob("*/dataset=*/")} - {NOBODY}
 
-    def published(self, table: str, dataset: str) -> list[Part]:
-        return [Part.open(path) for path in sorted(self.folder(table, dataset).glob("part-*.parquet"))]
+    def published(self, table: str, dataset: str, verify: bool = False) -> published.Published | None:
+        return published.read(self.folder(table, dataset), verify)
 
-    def spare(self, table: str, dataset: str) -> list[Part]:
+    def cached(self, table: str, dataset: str) -> list[Part]:
         """Parts of unfinished runs, and retired ones."""
-        return [Part.open(path) for path in sorted(self.spare_folder(table, dataset).rglob("part-*.parquet"))]
+        paths = sorted(self.cache_folder(table, dataset).rglob("part-*"))
+        return readable([path for path in paths if PART_NAME.fullmatch(path.name)])
 
-    def snapshot(self, table: str, dataset: str) -> str | None:
-        """The state of the inputs when the table was published; none if it never was."""
-        stamps = self.folder(table, dataset).glob("stamp-*.parquet")
-        return next((stamp.name.split("-")[1] for stamp in stamps), None)
+    def matchers(self, dataset: str) -> list[str]:
+        return sorted(folder.name for folder in (self.imports / dataset).glob("[!.]*/"))
 
-    def scan(self, table: str, dataset: str = "*") -> pl.LazyFrame:
-        files = sorted((self.tables / table).glob(f"dataset={dataset}/*.parquet"))
-        return scan(files or [self.tables / table / DECLARATION])
+    def import_file(self, dataset: str, matcher: str, scenario: str, condition: str, tag: str) -> Path:
+        return self.imports / dataset / matcher / scenario / f"{tagged(condition, tag)}.parquet"
 
-    def publish(self, table: Table, dataset: str, parts: Sequence[Part], snapshot: str) -> None:
-        """Make exactly these parts the table's rows. The folder that they replace ends up in the cache."""
-        spare = self.spare_folder(table.name, dataset)
-        generation = uuid.uuid4().hex
-        staged = spare / generation
-        # The stamp has a new name each time and never leaves its folder. A reader who listed the old folder
-        # therefore fails on the old stamp, and cannot take the parts that both folders share for the whole.
-        write_parquet(staged / f"stamp-{snapshot}-{generation}.parquet", [table.schema.to_frame()])
-        for part in parts:
-            _link(part.path, staged / part.path.name)
-
-        folder = self.folder(table.name, dataset)
-        if not _exchange(staged, folder):
-            self.retire(table.name, dataset)
-            staged.rename(folder)
-
-        names = {part.path.name for part in parts}
-        for path in list(spare.rglob("*.*")):
-            if path.name in names or path.suffix == ".draft":
-                path.unlink(missing_ok=True)
-
-    def retire(self, table: str, dataset: str) -> None:
-        folder, spare = self.folder(table, dataset), self.spare_folder(table, dataset)
-        if folder.exists():
-            spare.mkdir(parents=True, exist_ok=True)
-            folder.rename(spare / uuid.uuid4().hex)
+    def imported(self, dataset: str, matcher: str, scenario: str, condition: str) -> dict[str, Path]:
+        """The files by their tags."""
+        pattern = self.import_file(dataset, matcher, scenario, condition, "????????")
+        return {path.stem[-8:]: path for path in sorted(pattern.parent.glob(pattern.name))}
 
     def leftovers(self) -> set[str]:
         """The data sets that have files outside `tables/`."""
         folders = (*self.cache.glob("*/"), *self.imports.glob("*/"))
         return {folder.name for folder in folders} | {report.stem for report in self.reports.glob("*.html")}
 
-    def discard(self, dataset: str) -> None:
-        """Delete those files."""
-        self.report(dataset).unlink(missing_ok=True)
-        for folder in (self.cache / dataset, self.imports / dataset):
-            if folder.exists():
-                shutil.rmtree(folder)
+
+def tagged(condition: str, tag: str) -> str:
+    """A name for the files of one condition, such as `jpg_grey_30-3fa9c1d2`."""
+    return f"{condition.replace('/', '_')}-{tag}"
 
 
-def _link(source: Path, target: Path) -> None:
-    try:
-        os.link(source, target)
-    except OSError:  # a file system without hard links
-        shutil.copyfile(source, target.with_suffix(".draft"))
-        target.with_suffix(".draft").rename(target)
+def is_name(text: str) -> bool:
+    """Names become folder names and partition keys, so they are kept plain."""
+    return bool(re.fullmatch(r"[^\W_][\w-]{0,63}", text))
 
 
-def _exchange(first: Path, second: Path) -> bool:
-    """Swap two folders in one step, where the system can. Python has no call for it."""
-    if sys.platform not in ("linux", "darwin"):
-        return False
-    system = ctypes.CDLL(None)
-    swap, here = 2, -100  # RENAME_EXCHANGE or RENAME_SWAP, and AT_FDCWD
-    if hasattr(system, "renameat2"):
-        return bool(system.renameat2(here, bytes(first), here, bytes(second), swap) == 0)
-    return hasattr(system, "renamex_np") and system.renamex_np(bytes(first), bytes(second), swap) == 0
+def readable(paths: list[Path]) -> list[Part]:
+    parts = []
+    for path in paths:
+        with suppress(Damaged):
+            parts.append(Part.open(path))
+    return parts
+
+
+def delete(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)

@@ -1,29 +1,18 @@
-"""How a table is defined: its columns, the rows it wants, and how one item becomes rows.
-
-The rows of every table form a matrix. One axis is the *items* that are computed one by one: images, conditions,
-or the data set as a whole. The other is the *cells* computed for each: a metric under a condition, say.
-"""
+"""How a table is declared: its columns, the rows it wants, what they are made from, and how."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal
 
 import polars as pl
 
-from irisassets.catalog.conditions import parse
-from irisassets.catalog.recipes import Recipe
-
-if TYPE_CHECKING:
-    from irisassets.catalog.study import Study
-    from irisassets.catalog.work import Work
-
-Cell = tuple[str, ...]  # values of the table's `cell` columns
-Row = dict[str, Any]
-C = TypeVar("C", bound=Cell)
+from irisassets.catalog.design import Design
+from irisassets.catalog.snapshot import Snapshot
+from irisassets.catalog.store import Store
+from irisassets.registry import Registry
 
 
 @dataclass(frozen=True)
@@ -31,58 +20,82 @@ class Column:
     dtype: pl.DataType | type[pl.DataType]
     comment: str
     nullable: bool = False
-    bulky: bool = False  # stays out of the table's SQL view
+    blob: bool = False  # too bulky for the table's SQL view
+    formerly: str | None = None  # its value in rows stored before it existed, in SQL that polars reads too
+
+
+class Upstream:
+    """What a table can be made from."""
+
+    def on(self, *same: str, **renamed: str) -> Input:
+        """Its rows that match a wanted row. `condition="single"` matches its `condition` with our `single`.
+
+        Where our column holds a list, each member matches. Rows of images always match by `image_id` too.
+        """
+        return Input(self, {name: name for name in same} | renamed)
+
+    def where(self, flag: str) -> Input:
+        """All its rows, but only for the wanted rows in which this column is true."""
+        return Input(self, {}, flag)
+
+
+@dataclass(frozen=True)
+class Input:
+    upstream: Upstream
+    columns: Mapping[str, str]  # theirs, and ours
+    flag: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """Every cell for every item, each with its key. The cells of a block are computed together."""
+class Source(Upstream):
+    """Rows from outside the tables. All columns are hashed but `path`, whose content `sha256` stands for."""
 
-    items: Mapping[str, str]
-    cells: Mapping[Cell, str]
-    rows: int = 1  # expected for each item and cell
-    given: Callable[[str], Any] | None = None  # what an item needs from outside the catalog's tables
-    on_hold: bool = False  # cannot be computed now; rows that exist are kept
+    name: str
+    rows: Callable[[Snapshot], pl.DataFrame]
+    cell: tuple[str, ...] = ()  # the columns that it can be matched on
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table(Upstream):
+    """`compute(wanted, **inputs)` gets lazy frames and gives the rows. It sees nothing that is not in their keys.
+
+    `wanted` gives the table's *cells*: one row for each combination of the columns that it shares with `key`.
+    Its other columns are the cell's parameters. Two have a meaning of their own: `images` names the subset of
+    images that a cell is about, and `rows` says how many rows to expect of it. A table `per="image_id"` has
+    each cell for each such image, and is computed a few images at a time.
+    """
+
     name: str
     description: str
     stage: str
-    version: int  # raise it, and have it in the table's recipes, whenever `compute` gives other rows
-    reads: tuple[Table, ...]
+    version: object = 1  # change it whenever `compute` gives other rows
     columns: Mapping[str, Column]
     key: tuple[str, ...]  # unique within a data set
-    item: Literal["image_id", "condition", "dataset"]
-    cell: tuple[str, ...]
-    plan: Callable[[Study], Iterable[Block]]
-    compute: Callable[[Work], Iterable[Row] | Iterable[pl.DataFrame]]
-    summary: Callable[[pl.LazyFrame], pl.LazyFrame]
-    notes: Callable[[Study], Iterable[str]] = field(default=lambda study: ())  # why rows are not to be had
+    per: Literal["image_id", "dataset"] = "image_id"
+    wanted: Callable[[Design], pl.DataFrame] = lambda _: pl.DataFrame({"images": ["all"]})
+    inputs: Mapping[str, Input | Upstream]
+    algorithms: Mapping[str, Registry[Any]] = field(
+        default_factory=dict
+    )  # columns of `wanted` that name some
+    compute: Callable[..., pl.DataFrame | pl.LazyFrame]
+    summary: Callable[[pl.LazyFrame], pl.LazyFrame] = lambda rows: rows.select(rows=pl.len())
+
+    # An input whose columns are only copied. Later tables do not see them, and so outlast a change in them.
+    copies: str | None = None
+    formerly: str | None = None  # a query for the rows of data sets that were stored before the table existed
+    upgrade: Callable[[Store, str], None] | None = (
+        None  # called for a data set before its old parts are rewritten
+    )
 
     @cached_property
     def schema(self) -> pl.Schema:
+        """As stored. The data set's name is that of the folder."""
         return pl.Schema({name: column.dtype for name, column in self.columns.items()})
 
+    @cached_property
+    def joins(self) -> dict[str, Input]:
+        return {name: each if isinstance(each, Input) else each.on() for name, each in self.inputs.items()}
 
-def per_image(
-    study: Study,
-    cells: Mapping[C, Recipe],
-    images: Collection[str] | None = None,
-    **options: Any,
-) -> Iterator[Block]:
-    """Blocks for these cells of every image. A block holds one codec, so that a unit of work stays small."""
-    groups: dict[object, dict[Cell, Recipe]] = defaultdict(dict)
-    for cell, recipe in cells.items():
-        codec = parse(cell[0]).codec if cell and "/" in cell[0] else None
-        groups[codec, recipe.sources][cell] = recipe
-    for group in groups.values():
-        keys = study.keys(next(iter(group.values())).sources)
-        items = keys if images is None else {name: keys[name] for name in images}
-        yield Block(items, {cell: recipe.key for cell, recipe in group.items()}, **options)
-
-
-def per_dataset(study: Study, key: str, **options: Any) -> Iterator[Block]:
-    """The one block of a table that is computed all at once."""
-    yield Block({study.name: key}, {(): ""}, **options)
+    @property
+    def reads(self) -> list[Table]:
+        return [*{join.upstream: None for join in self.joins.values() if isinstance(join.upstream, Table)}]

@@ -1,4 +1,4 @@
-"""Where units of work run: in local processes, or on a Dask cluster that sees the catalog folder."""
+"""Where tasks run: in local processes, or on a Dask cluster that sees the catalog folder."""
 
 import multiprocessing
 import os
@@ -30,7 +30,10 @@ def start(count: int | None = None, dask: str | None = None) -> Iterator[Workers
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, also under a container's CPU quota."""
+    from joblib import cpu_count  # it loads NumPy, which a worker must not do before it limits its threads
+
+    return int(cpu_count())
 
 
 @contextmanager
@@ -69,5 +72,5 @@ def _cluster(address: str, local: Workers) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
-        # Workers may join later, as they do under SLURM, so a few more units are kept waiting.
+        # Workers may join later, as they do under SLURM, so a few more tasks are kept waiting.
         yield Workers(client.get_executor(pure=False), max(8, 2 * sum(client.nthreads().values())), local)

@@ -9,9 +9,9 @@ import polars as pl
 
 from irisassets import compression, datasets
 from irisassets.catalog import settings, workers
-from irisassets.catalog.sources import SourceFile
+from irisassets.catalog.files import SourceFile
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
 from irisassets.datasets.files import is_image, list_files, summarise
 from irisassets.errors import Failure, InputError
 from irisassets.formats import FORMATS, table
@@ -40,7 +40,7 @@ def advise(name: str, far: float, tolerance: float, segmenter: str | None, extra
             f"--tolerance is in percentage points between 0 and 100, such as 1.0, not {tolerance:g}."
         )
     store = Store()
-    Run(Study(store, settings.load(store), name)).require(*TABLES)
+    Run(Snapshot(store, settings.load(store), name), TABLES).require(*TABLES)
     found = advice.advise(store, name, far, tolerance / 100, segmenter, extractor)
 
     _say(found.setting)

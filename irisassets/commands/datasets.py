@@ -3,80 +3,109 @@
 from collections import Counter
 from pathlib import Path
 
+import polars as pl
 import typer
 
-from irisassets.catalog import datasets, settings, upkeep
+from irisassets.catalog import datasets, maintenance, settings
 from irisassets.catalog.inspection import inspect
-from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
+from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.run import Run
+from irisassets.catalog.snapshot import Snapshot
+from irisassets.catalog.store import Store, delete
+from irisassets.commands import for_each, running
+from irisassets.database import connection
 from irisassets.errors import InputError
 from irisassets.formats import cell, table
-from irisassets.tables import TABLES
+from irisassets.tables import TABLES, notes
 
 
 def add(
-    name: str, folder: Path, truth: Path | None, manifest: Path | None, grid: str, subjects: int | None
+    name: str, folder: Path, truth: Path | None, manifest: Path | None, grids: list[str], subjects: int | None
 ) -> None:
     store = Store()
-    study = datasets.add(store, name, folder, truth, manifest, grid, subjects)
+    snapshot = datasets.add(store, name, folder, truth, manifest, grids, subjects)
     datasets.prepare(store, TABLES)
-    describe(study)
+    connection.refresh(store)
+    describe(snapshot)
     print(f"Next: irisassets run {name}")
 
 
-def describe(study: Study) -> None:
-    found = inspect(study)
-    images = [image for image in study.survey.images if image.image_id not in found.unreadable]
+def describe(snapshot: Snapshot) -> None:
+    found, sizes = inspect(snapshot), snapshot.sizes
+    images = [image for image in snapshot.survey.images if image.image_id not in found.unreadable]
     halves = Counter(image.split for image in images)
-    print(f"{study.name}: layout {study.survey.layout}, grid {study.dataset.grid}")
+    print(f"{snapshot.name}: layout {snapshot.survey.layout}, grid {', '.join(snapshot.grids)}")
     print(
         f"  {len(images):,} images, {len({image.subject for image in images}):,} subjects, "
         f"{len({(image.subject, image.eye) for image in images}):,} eyes"
     )
     print(f"  split {halves['train']:,} / {halves['test']:,} (train / test)")
     print(f"  {found.masks:,} masks paired, {sum(bool(image.points) for image in images):,} with point files")
-    print("  pupils {} to {} and irises {} to {} pixels across".format(*study.sizes.pupil, *study.sizes.iris))
+    print("  pupils {} to {} and irises {} to {} pixels across".format(*sizes.pupil, *sizes.iris))
     for reason, paths in found.problems.items():
         print(f"  {len(paths):,} {reason} (such as {cell(paths[0])})")
-    for stored in TABLES:
-        for note in stored.notes(study):
-            print(note)
+    readable = snapshot.design.labels.lazy().filter(~pl.col("image_id").is_in(found.unreadable))
+    for subject, eye, count, share in Protocol(readable).dominant_eyes().iter_rows():
+        print(
+            f"The eye {cell(subject)} {cell(eye)} has {count:,} images and supplies {100 * share:.1f} % of the genuine "
+            "pairs, so the error rates will largely be its own. The run also gives the EER without it."
+        )
+    for note in notes.on_design(snapshot):
+        print(note)
 
 
-def status() -> None:
+def status(verify: bool) -> None:
     store = Store()
-    known = datasets.prepare(store, TABLES)
+    known = settings.load(store)
+    connection.refresh(store)
     if not known.datasets:
         print("The catalog has no data sets. Add one with `irisassets add`.")
-    troubles = []
-    for name, dataset in known.datasets.items():
-        print(f"{name}: grid {dataset.grid}" + ", a run is under way" * store.is_locked(name))
-        try:
-            study = Study(store, known, name)
-            print(table(upkeep.status(study, TABLES)))
-        except InputError as error:
-            troubles.append(f"{name}: {error}")
-            continue
-        for note in (note for stored in TABLES for note in stored.notes(study)):
+
+    def show(name: str) -> None:
+        busy = ", a run is under way" if store.is_locked(name) else ""
+        print(f"{name}: grid {', '.join(known.datasets[name].grid)}{busy}")
+        run = Run(Snapshot(store, known, name), TABLES, verify)
+        print(table(maintenance.status(run)))
+        for note in notes.everything(run):
             print(note, end="\n\n")
-    print(f"Cache: {upkeep.disk_use(store.cache) / 1e6:,.1f} MB, which `irisassets prune` frees.")
-    if troubles:
-        raise InputError("\n".join(troubles))
+        if faults := maintenance.damage(run):
+            raise InputError(
+                f"{' '.join(faults)} Mend this with `irisassets run {name}{' --verify' if verify else ''}`."
+            )
+
+    try:
+        for_each(known.datasets, show)
+    finally:
+        print(f"Cache: {maintenance.disk_use(store.cache) / 1e6:,.1f} MB, which `irisassets prune` frees.")
 
 
 def prune() -> None:
-    store = Store()
-    datasets.prepare(store, TABLES)
-    print(f"Freed {upkeep.prune(store, TABLES, print) / 1e6:,.1f} MB.")
+    print(f"Freed {maintenance.prune(Store(), TABLES, print) / 1e6:,.1f} MB.")
 
 
 def remove(name: str, yes: bool) -> None:
     store = Store()
     if name not in store.datasets() | store.leftovers():
         settings.load(store).dataset(name)
+    question = f"Delete everything computed for {name}"
+    if matchers := store.matchers(name):
+        question += f", and the scores imported for {', '.join(matchers)}, which cannot be computed again"
     if not yes:
-        typer.confirm(
-            f"Delete everything computed for {name}? Its source folders are not touched.", abort=True
-        )
+        typer.confirm(f"{question}? Its source folders are not touched.", abort=True)
     datasets.remove(store, name, TABLES)
     print(f"Removed {name}.")
+
+
+def remove_matcher(name: str, matcher: str, yes: bool) -> None:
+    store = Store()
+    store.require()
+    if matcher not in (known := store.matchers(settings.check_name(name))):
+        choices = f" Choose from: {', '.join(known)}." if known else ""
+        raise InputError(f"{name} has no imported scores of a matcher {matcher!r}.{choices}")
+    if not yes:
+        typer.confirm(f"Delete the scores imported for {matcher}? They cannot be computed again.", abort=True)
+    with store.lock(name):
+        delete(store.imports / name / matcher)
+    print(f"Removed the scores of {matcher}.")
+    if name in settings.load(store).datasets:
+        running.run([name])

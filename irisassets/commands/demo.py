@@ -1,10 +1,10 @@
 """The command `demo`: both studies on drawn eyes."""
 
 from irisassets.catalog import datasets, settings
-from irisassets.catalog.reader import Catalog
 from irisassets.catalog.store import Store
 from irisassets.commands import running
 from irisassets.commands.datasets import describe
+from irisassets.database.reader import Catalog
 from irisassets.datasets import synthetic
 from irisassets.errors import InputError
 from irisassets.formats import table

@@ -3,10 +3,12 @@
 from pathlib import Path
 
 from irisassets.catalog import datasets
+from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
 from irisassets.commands import running
 from irisassets.errors import InputError
 from irisassets.exchange import vendor
+from irisassets.tables import TABLES
 
 
 def import_scores(name: str, path: Path, matcher: str, distance: bool, similarity: bool) -> None:
@@ -14,8 +16,8 @@ def import_scores(name: str, path: Path, matcher: str, distance: bool, similarit
         raise InputError(
             "Say what the scores are: --distance if low means the same eye, or else --similarity."
         )
-    with datasets.hold(Store(), name, print) as study:
-        tally = vendor.import_scores(study, matcher, path.expanduser(), similarity)
+    with datasets.locked(Store(), name, print) as snapshot:
+        tally = vendor.import_scores(Run(snapshot, TABLES), matcher, path.expanduser(), similarity)
     print(f"{matcher}: {tally.pairs:,} pairs under {tally.conditions:,} conditions.")
     if tally.failures:
         print(f"  {tally.failures:,} have no score, and count as failures.")

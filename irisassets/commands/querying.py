@@ -5,7 +5,7 @@ import sys
 import duckdb
 from polars.exceptions import PolarsError
 
-from irisassets.catalog.reader import Catalog
+from irisassets.database.reader import Catalog
 from irisassets.errors import InputError
 from irisassets.formats import FORMATS
 

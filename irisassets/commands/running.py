@@ -1,47 +1,47 @@
 """The commands `run` and `ui`."""
 
-from irisassets.catalog import datasets, settings, upkeep
-from irisassets.catalog.reader import Catalog
+from irisassets.catalog import datasets, maintenance, settings
+from irisassets.catalog.run import Run
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
+from irisassets.commands import for_each
+from irisassets.database import connection
 from irisassets.errors import InputError
 from irisassets.formats import table
 from irisassets.tables import TABLES
 
 
-def run(names: list[str], workers: int | None = None, dask: str | None = None, dry_run: bool = False) -> None:
+def run(
+    names: list[str],
+    workers: int | None = None,
+    dask: str | None = None,
+    dry_run: bool = False,
+    verify: bool = False,
+) -> None:
     store = Store()
     known = settings.load(store)
-    for name in names:
-        known.dataset(name)
-    if not known.datasets:
-        raise InputError(
-            "The catalog has no data sets. Add one with `irisassets add`, or try `irisassets demo`."
-        )
+    chosen = known.chosen(names)
     if workers and dask:
         raise InputError("Give either --workers or --dask: a cluster has its own workers.")
 
-    troubles = []
-    for name in dict.fromkeys(names or known.datasets):
-        print(f"{name}: grid {known.datasets[name].grid}", flush=True)
-        try:
-            if dry_run:
-                print(table(upkeep.dry_run(Study(store, known, name), TABLES)))
-            else:
-                from irisassets.defs import launch
+    def run_one(name: str) -> None:
+        print(f"{name}: grid {', '.join(known.datasets[name].grid)}", flush=True)
+        if dry_run:
+            print(table(maintenance.dry_run(Run(Snapshot(store, known, name), TABLES, verify))))
+            return
+        from irisassets.defs import launch
 
-                launch.run(store, name, workers, dask)
-                _count_problems(name)
-                print(f"  Report: {store.report(name)}")
-        except InputError as error:  # one missing folder does not hold up the other data sets
-            troubles.append(f"{name}: {error}")
-    if troubles:
-        raise InputError("\n".join(troubles))
+        launch.run(store, name, workers, dask, verify)
+        _count_problems(store, name)
+        print(f"  Report: {store.report(name)}")
+
+    for_each(chosen, run_one)
 
 
-def _count_problems(name: str) -> None:
-    query = "SELECT kind, count(*) FROM problems WHERE dataset = ? GROUP BY ALL ORDER BY ALL"
-    if counts := [f"{count:,} {kind}" for kind, count in Catalog().sql(query, [name]).iter_rows()]:
+def _count_problems(store: Store, name: str) -> None:
+    with connection.connect(store, name) as opened:
+        kinds = opened.execute("SELECT kind, count(*) FROM problems GROUP BY ALL ORDER BY ALL").fetchall()
+    if counts := [f"{count:,} {kind}" for kind, count in kinds]:
         print(f'  Problems: {", ".join(counts)}. See: irisassets sql "from problems"')
 
 

@@ -3,7 +3,7 @@
 import io
 
 import imagecodecs
-from PIL import Image
+from PIL import AvifImagePlugin, Image, features
 
 from irisassets.arrays import Grey
 from irisassets.compression.codec import Codec
@@ -33,4 +33,10 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="avif", encode=encode, decode=decode, settings=Rising(QUALITIES))
+CODEC = Codec(
+    extension="avif",
+    encode=encode,
+    decode=decode,
+    settings=Rising(QUALITIES),
+    library=f"libavif {features.version('avif')}, libaom {AvifImagePlugin.get_codec_version('aom')}",
+)

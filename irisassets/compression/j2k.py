@@ -3,7 +3,7 @@
 import io
 
 import imagecodecs
-from PIL import Image
+from PIL import Image, features
 
 from irisassets.arrays import Grey
 from irisassets.compression.codec import Codec
@@ -27,4 +27,10 @@ def encode(image: Grey, budget: float) -> bytes:
     return file.getvalue()
 
 
-CODEC = Codec(extension="j2k", encode=encode, decode=imagecodecs.jpeg2k_decode, settings=ByteBudget())
+CODEC = Codec(
+    extension="j2k",
+    encode=encode,
+    decode=imagecodecs.jpeg2k_decode,
+    settings=ByteBudget(),
+    library=f"OpenJPEG {features.version('jpg_2000')}",
+)

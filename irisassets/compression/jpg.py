@@ -14,5 +14,9 @@ def encode(image: Grey, quality: float) -> bytes:
 
 # An image that was a JPEG before can shrink when the quality rises.
 CODEC = Codec(
-    extension="jpg", encode=encode, decode=imagecodecs.jpeg8_decode, settings=Unordered(range(1, 101))
+    extension="jpg",
+    encode=encode,
+    decode=imagecodecs.jpeg8_decode,
+    settings=Unordered(range(1, 101)),
+    library=imagecodecs.jpeg8_version(),
 )

@@ -22,4 +22,10 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="jxl", encode=encode, decode=decode, settings=Rising(DISTANCES))
+CODEC = Codec(
+    extension="jxl",
+    encode=encode,
+    decode=decode,
+    settings=Rising(DISTANCES),
+    library=imagecodecs.jpegxl_version(),
+)

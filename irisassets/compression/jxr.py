@@ -26,4 +26,11 @@ def decode(data: bytes) -> Grey:
     return image
 
 
-CODEC = Codec(extension="jxr", encode=encode, decode=decode, settings=Rising(QUALITIES))
+CODEC = Codec(
+    extension="jxr",
+    encode=encode,
+    decode=decode,
+    settings=Rising(QUALITIES),
+    library=imagecodecs.jpegxr_version(),
+    portable=False,  # others see the samples without the gain undone: 33 grey levels
+)

@@ -3,7 +3,7 @@
 import io
 
 import numpy as np
-from PIL import Image
+from PIL import Image, features
 
 from irisassets.arrays import Grey
 from irisassets.compression.codec import Codec
@@ -23,4 +23,10 @@ def decode(data: bytes) -> Grey:
     return np.array(Image.open(io.BytesIO(data)).convert("L"))  # the format has no grey mode
 
 
-CODEC = Codec(extension="webp", encode=encode, decode=decode, settings=Rising(QUALITIES))
+CODEC = Codec(
+    extension="webp",
+    encode=encode,
+    decode=decode,
+    settings=Rising(QUALITIES),
+    library=f"libwebp {features.version('webp')}",
+)

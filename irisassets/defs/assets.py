@@ -1,73 +1,90 @@
 """One asset for each table, and the SQL views downstream of them."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 import polars as pl
 
-from irisassets.catalog import database
-from irisassets.catalog.recipes import digest
+from irisassets.catalog.hashing import digest
+from irisassets.catalog.run import Outcome, Run
 from irisassets.catalog.store import Store
 from irisassets.catalog.table import Table
-from irisassets.catalog.views import views
+from irisassets.database import connection as database
+from irisassets.database.views import columns, views
 from irisassets.defs.partitions import DATASETS
 from irisassets.defs.resources import Session
 from irisassets.formats import markdown
-from irisassets.tables import TABLES
+from irisassets.tables import TABLES, notes
 
 SUMMARY_ROWS = 40
 
 
-def table_asset(table: Table) -> dg.AssetsDefinition:
-    columns = [
+def _schema(table: Table) -> dict[str, dg.TableSchema]:
+    listed = [
         dg.TableColumn(name, str(column.dtype), column.comment) for name, column in table.columns.items()
     ]
-    schema = {"dagster/column_schema": dg.TableSchema(columns)}
+    return {"dagster/column_schema": dg.TableSchema(listed)}
 
-    @dg.asset(
-        name=table.name,
+
+def _spec(table: Table) -> dg.AssetSpec:
+    return dg.AssetSpec(
+        table.name,
         description=table.description,
         group_name=table.stage,
         code_version=str(table.version),
         deps=[upstream.name for upstream in table.reads],
         partitions_def=DATASETS,
         kinds={"polars", "parquet"},
-        metadata=schema,
+        metadata=_schema(table),
+        skippable=True,
     )
-    def materialise(
+
+
+def table_assets() -> dg.AssetsDefinition:
+    """All in one step, since changed tables are published together and none may be reported before that."""
+
+    @dg.multi_asset(specs=[_spec(table) for table in TABLES], can_subset=True)
+    def tables(
         context: dg.AssetExecutionContext, engine: dg.ResourceParam[Session]
-    ) -> dg.MaterializeResult[None]:
-        run = engine.run
-        for note in table.notes(run.study):
-            engine.reporter.say(note)
-        with engine.reporter.table(table.name) as progress:
-            outcome = run.materialise(table, engine.workers, progress)
-        engine.reporter.finished(table.name, outcome.rows, outcome.computed)
-        engine.finished.add(table.name)
-        if engine.finished >= _selected(context):
-            run.publish()
-        summary = table.summary(run.scan(table)).sort(pl.all()).head(SUMMARY_ROWS).collect()
-        return dg.MaterializeResult(
-            metadata={
-                **schema,
-                "dagster/row_count": outcome.rows,
-                "rows_computed": outcome.computed,
-                "summary": dg.MetadataValue.md(markdown(summary)),
-                "folder": dg.MetadataValue.path(run.store.folder(table.name, run.study.name)),
-            }
-        )
+    ) -> Iterator[dg.MaterializeResult[None]]:
+        run, reporter = engine.run, engine.reporter
+        for note in notes.on_design(run.snapshot):
+            reporter.say(note)
+        waiting: dict[Table, Outcome] = {}
+        for table in TABLES:
+            if dg.AssetKey(table.name) in context.selected_asset_keys:
+                with reporter.table(table.name) as progress:
+                    outcome = waiting[table] = run.materialise(table, engine.workers, progress)
+                reporter.finished(table.name, outcome.rows, outcome.computed)
+            if table is TABLES[-1]:
+                run.publish()
+            if not run.unpublished:
+                yield from (_result(run, *each) for each in waiting.items())
+                waiting.clear()
+        for note in notes.on_imports(run):
+            reporter.say(note)
 
-    return materialise
+    return tables
 
 
-def _selected(context: dg.AssetExecutionContext) -> set[str]:
-    """The tables that this Dagster run materialises."""
-    steps = context.run.step_keys_to_execute or context.job_def.graph.node_names()
-    return {table.name for table in TABLES}.intersection(steps)
+def _result(run: Run, table: Table, outcome: Outcome) -> dg.MaterializeResult[None]:
+    summary = table.summary(run.scan(table)).sort(pl.all()).head(SUMMARY_ROWS).collect()
+    return dg.MaterializeResult(
+        asset_key=table.name,
+        metadata={
+            **_schema(table),
+            "dagster/row_count": outcome.rows,
+            "rows_computed": outcome.computed,
+            "summary": dg.MetadataValue.md(markdown(summary)),
+            "folder": dg.MetadataValue.path(run.store.folder(table.name, run.name)),
+        },
+    )
 
 
 def view_specs(store: Store) -> list[dg.AssetSpec]:
     """Views are computed when they are queried, so Dagster shows them but cannot run them."""
     with database.connect(store) as connection:
-        columns = database.columns(connection)
+        listed = columns(connection)
     known = {table.name for table in TABLES} | {view.name for view in views()}
     return [
         dg.AssetSpec(
@@ -79,7 +96,7 @@ def view_specs(store: Store) -> list[dg.AssetSpec]:
             partitions_def=DATASETS,
             kinds={"duckdb", "view"},
             metadata={
-                "dagster/column_schema": dg.TableSchema([dg.TableColumn(*c) for c in columns[view.name]])
+                "dagster/column_schema": dg.TableSchema([dg.TableColumn(*c) for c in listed[view.name]])
             },
         )
         for view in views()

@@ -4,7 +4,7 @@ import dagster as dg
 
 from irisassets.catalog import datasets
 from irisassets.catalog.store import Store
-from irisassets.defs.assets import table_asset, view_specs
+from irisassets.defs.assets import table_assets, view_specs
 from irisassets.defs.checks import table_checks
 from irisassets.defs.jobs import JOB
 from irisassets.defs.report import report_asset
@@ -17,7 +17,7 @@ from irisassets.tables import TABLES
 def build_defs(store: Store, engine: Engine | None = None) -> dg.Definitions:
     settings = datasets.prepare(store, TABLES)
     return dg.Definitions(
-        assets=[*map(table_asset, TABLES), report_asset(), *view_specs(store)],
+        assets=[table_assets(), report_asset(), *view_specs(store)],
         asset_checks=[table_checks(store)],
         jobs=[JOB],
         sensors=[change_sensor(store, settings.schedule.sensor_seconds)],

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import dagster as dg
 import polars as pl
 
+from irisassets.catalog import upgrade
 from irisassets.catalog.coverage import overlapping
 from irisassets.catalog.parts import scan
-from irisassets.catalog.store import Store
+from irisassets.catalog.store import Store, readable
 from irisassets.catalog.table import Table
 from irisassets.defs.resources import PARTITION_TAG
 from irisassets.tables import TABLES
@@ -17,7 +18,7 @@ Verdict = tuple[bool, str]
 
 def schema(store: Store, table: Table, dataset: str) -> Verdict:
     """Every file has exactly the declared columns and types."""
-    files = list(store.folder(table.name, dataset).glob("*.parquet"))
+    files = list(store.folder(table.name, dataset).glob("[!.]*.parquet"))
     wrong = [file.name for file in files if scan([file]).collect_schema() != table.schema]
     return (
         not wrong,
@@ -27,7 +28,8 @@ def schema(store: Store, table: Table, dataset: str) -> Verdict:
 
 def unique_keys(store: Store, table: Table, dataset: str) -> Verdict:
     """No two files hold the same rows. Within a file, keys are checked before it is written."""
-    twice = [part.path.name for part in overlapping(store.published(table.name, dataset))]
+    found = store.published(table.name, dataset)
+    twice = [part.path.name for part in overlapping(readable(found.parts if found else []))]
     return not twice, f"{dataset}: " + (
         f"repeated rows in {', '.join(twice)}" if twice else ", ".join(table.key)
     )
@@ -35,7 +37,7 @@ def unique_keys(store: Store, table: Table, dataset: str) -> Verdict:
 
 def never_compressed(store: Store, table: Table, dataset: str) -> Verdict:
     """The sources show no earlier JPEG compression, which would make single compression a recompression."""
-    verdicts = store.scan(table.name, dataset).select(pl.col("verdict") == "jpeg").collect().to_series()
+    verdicts = upgrade.read(store, table, dataset).select(pl.col("verdict") == "jpeg").collect().to_series()
     return (
         not verdicts.any(),
         f"{dataset}: {verdicts.sum():,} of {len(verdicts):,} images were JPEG files before",

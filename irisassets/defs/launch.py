@@ -7,7 +7,8 @@ from typing import NoReturn
 
 import dagster as dg
 
-from irisassets.catalog import bundled, settings
+from irisassets import bundled
+from irisassets.catalog import settings
 from irisassets.catalog.parts import write_whole
 from irisassets.catalog.store import Store
 from irisassets.defs import partitions
@@ -16,8 +17,10 @@ from irisassets.defs.jobs import JOB
 from irisassets.defs.resources import Engine
 
 
-def run(store: Store, name: str, workers: int | None = None, dask: str | None = None) -> None:
-    engine = Engine(catalog=str(store.root), workers=workers, dask=dask, terminal=True)
+def run(
+    store: Store, name: str, workers: int | None = None, dask: str | None = None, verify: bool = False
+) -> None:
+    engine = Engine(catalog=str(store.root), workers=workers, dask=dask, verify=verify, terminal=True)
     job = build_defs(store, engine).resolve_job_def(JOB.name)
     with _instance(store) as instance:
         try:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import dagster as dg
 
+from irisassets.catalog.hashing import code_digest
 from irisassets.catalog.parts import write_whole
 from irisassets.catalog.run import Run
 from irisassets.defs.partitions import DATASETS
@@ -18,18 +19,17 @@ def report_asset() -> dg.AssetsDefinition:
         name="report",
         description="One HTML file with the data set's findings, tables and figures. It works offline.",
         group_name="answers",
-        code_version=str(edition.VERSION),
+        code_version=code_digest(),
         deps=[table.name for table in TABLES],
         partitions_def=DATASETS,
         kinds={"html"},
     )
     def report(engine: dg.ResourceParam[Session]) -> dg.MaterializeResult[None]:
         run = engine.run
-        run.publish()
         run.require(*TABLES)
         texts = {key: dg.MetadataValue.md(text) for key, text in _renew(run).items() if text}
         return dg.MaterializeResult(
-            metadata={"path": dg.MetadataValue.path(run.store.report(run.study.name)), **texts}
+            metadata={"path": dg.MetadataValue.path(run.store.report(run.name)), **texts}
         )
 
     return report
@@ -37,7 +37,7 @@ def report_asset() -> dg.AssetsDefinition:
 
 def _renew(run: Run) -> dict[str, str]:
     """Write the report unless it is up to date. Its Markdown is kept in the cache, for runs with nothing to do."""
-    store, name, current = run.store, run.study.name, edition.of(run.study)
+    store, name, current = run.store, run.name, edition.of(run)
     written, memo = edition.is_written(store, name, current), store.cache / name / "report.json"
     with suppress(FileNotFoundError, ValueError, KeyError):
         if written:

@@ -1,8 +1,8 @@
-"""What the assets of one Dagster run share: the data set's lock, its study, and the workers."""
+"""What the assets of one Dagster run share: the data set's lock, its snapshot, and the workers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import dagster as dg
 
@@ -21,7 +21,6 @@ class Session:
     run: Run
     workers: workers.Workers
     reporter: Reporter
-    finished: set[str] = field(default_factory=set)
 
 
 class Engine(dg.ConfigurableResource[Session]):
@@ -30,6 +29,7 @@ class Engine(dg.ConfigurableResource[Session]):
     catalog: str
     workers: int | None = None
     dask: str | None = None
+    verify: bool = False
     terminal: bool = False
 
     @contextmanager
@@ -40,12 +40,12 @@ class Engine(dg.ConfigurableResource[Session]):
         if (name := context.run.tags.get(PARTITION_TAG)) is None:
             raise InputError("A run covers one data set. Choose it as the partition.")
         datasets.prepare(store, TABLES)
-        with datasets.hold(store, name, reporter.say, download=True) as study:
+        with datasets.locked(store, name, reporter.say, download=True) as snapshot:
             _fail_abandoned_run(context.instance, store, name, context.run.run_id)
             usual = settings.load(store).run
             dask = self.dask or (None if self.workers else usual.dask)
             with workers.start(self.workers or usual.workers, dask) as pool:
-                yield Session(Run(study), pool, reporter)
+                yield Session(Run(snapshot, TABLES, self.verify), pool, reporter)
             (store.root / "locks" / f"{name}.run").unlink()
 
 

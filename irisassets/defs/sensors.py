@@ -5,10 +5,11 @@ from contextlib import suppress
 
 import dagster as dg
 
-from irisassets.catalog import datasets, upkeep
-from irisassets.catalog.recipes import digest
+from irisassets.catalog import datasets, maintenance
+from irisassets.catalog.hashing import code_digest, digest
+from irisassets.catalog.run import Run
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
 from irisassets.defs import partitions
 from irisassets.defs.jobs import JOB
 from irisassets.errors import InputError
@@ -32,13 +33,13 @@ def change_sensor(store: Store, seconds: int) -> dg.SensorDefinition:
         for name in settings.datasets:
             seen, handled = before.get(name, (None, None))
             try:
-                study = Study(store, settings, name)
-                now = fingerprint(study)
+                snapshot = Snapshot(store, settings, name)
+                now = fingerprint(snapshot)
                 if now != seen:
                     handled = None
                 elif now != handled and not store.is_locked(name):
                     handled = now
-                    if name in store.datasets() and _may_be_stale(study):
+                    if name in store.datasets() and _may_be_stale(snapshot):
                         requests.append(dg.RunRequest(partition_key=name))
             except InputError as error:
                 now = None
@@ -50,16 +51,25 @@ def change_sensor(store: Store, seconds: int) -> dg.SensorDefinition:
     return changes
 
 
-def fingerprint(study: Study) -> str:
+def fingerprint(snapshot: Snapshot) -> str:
     """Cheap enough for every tick: names, sizes and times instead of content."""
     files = []
-    for path in [*study.paths, *sorted((study.store.imports / study.name).rglob("*.parquet"))]:
+    for path in snapshot.paths:
         with suppress(FileNotFoundError):
             status = path.stat()
             files.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return digest(files, study.paths, study.survey, study.dataset, study.usable_metrics, study.methods)
+    return digest(
+        files,
+        snapshot.paths,
+        snapshot.survey,
+        snapshot.dataset,
+        snapshot.usable_metrics,
+        snapshot.grids,
+        snapshot.algorithms,
+        code_digest(),
+    )
 
 
-def _may_be_stale(study: Study) -> bool:
+def _may_be_stale(snapshot: Snapshot) -> bool:
     """A tick has a time limit, so the hashing of a large set is left to its run."""
-    return len(study.paths) > MOST_FILES_IN_A_TICK or bool(upkeep.stale(study, TABLES))
+    return len(snapshot.paths) > MOST_FILES_IN_A_TICK or bool(maintenance.outdated(Run(snapshot, TABLES)))

@@ -1,7 +1,7 @@
 """Which images to compare, the error rates of their scores, and how sure those are."""
 
 from irisassets.evaluation.bootstrap import eer_replicates, interval, mean_replicates, subject_counts
-from irisassets.evaluation.pairs import IMPOSTOR_CAP, Pairs, fvc_pairs
+from irisassets.evaluation.pairs import IMPOSTOR_CAP, Pairs, dominant_eyes, failed_images, fvc_pairs
 from irisassets.evaluation.rates import Rates, d_prime, error_rates, roc, threshold_at_far
 from irisassets.evaluation.rise import Rise, rise_in_rejections
 from irisassets.evaluation.significance import Contrasts, contrasts, significance_bound
@@ -14,8 +14,10 @@ __all__ = [
     "Rise",
     "contrasts",
     "d_prime",
+    "dominant_eyes",
     "eer_replicates",
     "error_rates",
+    "failed_images",
     "fvc_pairs",
     "interval",
     "mean_replicates",

@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from irisassets.arrays import Ints
+from irisassets.arrays import Ints, Mask
 from irisassets.errors import InputError
 
 IMPOSTOR_CAP = 500_000
+DOMINANT = 10  # times the genuine pairs of the median eye
 _SEED = 2002
 
 
@@ -45,6 +46,30 @@ def fvc_pairs(eyes: Ints, impostors: Literal["first", "all"] = "first", cap: int
     first, second = np.sort(np.concatenate([genuine, impostor], axis=1), axis=0)
     order = np.argsort(first * len(eyes) + second)
     return Pairs(first[order], second[order], order < genuine.shape[1], sampled)
+
+
+def dominant_eyes(eyes: Ints) -> Mask:
+    """For each class number: whether it has far more genuine pairs than most, and such eyes supply over half of all."""
+    images = np.bincount(eyes)
+    pairs = images * (images - 1) // 2
+    usual = np.quantile(pairs[pairs > 0], 0.5, method="lower") if pairs.any() else 0
+    heavy = pairs > DOMINANT * usual
+    return np.asarray(heavy & (2 * pairs[heavy].sum() > pairs.sum()))
+
+
+def failed_images(first: Ints, second: Ints, failed: Mask, images: int, probes_only: bool = False) -> Mask:
+    """The images that a matcher could not use, as far as its failed comparisons show.
+
+    All comparisons of such an image fail. Where they do only because each partner is such an image with more
+    comparisons, the partners are blamed. `probes_only` is for a second side whose pictures differ from the first's.
+    """
+    second = second + images * probes_only
+    ends, partners = np.concatenate([first, second]), np.concatenate([second, first])
+    tried = np.bincount(ends, minlength=2 * images)
+    hopeless = np.bincount(ends, np.tile(failed, 2), 2 * images) == tried
+    excused = hopeless[partners] & (tried[partners] > tried[ends])
+    blamed = hopeless & (np.bincount(ends, excused, 2 * images) < tried)
+    return np.asarray(blamed[images:] if probes_only else blamed[:images])
 
 
 def _partners(images: Ints, start: Ints, stop: Ints | int, cap: int | None = None) -> tuple[Ints, bool]:

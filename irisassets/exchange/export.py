@@ -6,14 +6,18 @@ import numpy as np
 import polars as pl
 
 from irisassets import formats
-from irisassets.catalog.conditions import UNCOMPRESSED
+from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.catalog.parts import scan
 from irisassets.catalog.run import Run
 from irisassets.report import drawing
 from irisassets.report.exhibits import Chart
 from irisassets.report.results import Results
 from irisassets.report.sections import sections
-from irisassets.tables import fused_masks, images, masks, outlines, scores
+from irisassets.tables import outlines, pictures, scores
+from irisassets.tables.fused_masks import FUSED_MASKS
+from irisassets.tables.images import IMAGES
+from irisassets.tables.masks import MASKS
+from irisassets.tables.scores import SCORES
 
 VIEWS = (
     *(f"recompression.table_{number}" for number in range(1, 7)),
@@ -48,24 +52,24 @@ def write_figures(results: Results, folder: Path) -> int:
 
 def write_masks(run: Run, folder: Path) -> int:
     """`<segmenter>/<image>.png` for the uncompressed images: white is iris, and a failure is all black."""
-    sizes = run.scan(images.TABLE).select("image_id", "height", "width").collect()
+    sizes = run.scan(IMAGES).select("image_id", "height", "width").collect()
     shapes = {name: (height, width) for name, height, width in sizes.iter_rows()}
     names = {name: str(PurePosixPath(name).with_suffix(".png")) for name in shapes}
     if len({name.casefold() for name in names.values()}) < len(names):  # a.bmp beside a.jpg
         names = {name: f"{name}.png" for name in shapes}
     files = 0
-    for part in run.parts(masks.TABLE) + run.parts(fused_masks.TABLE):
+    for part in run.parts(MASKS) + run.parts(FUSED_MASKS):
         for row in scan([part.path]).filter(condition=UNCOMPRESSED).collect().iter_rows(named=True):
             mask = outlines.from_row(row, shapes[row["image_id"]]).mask
             _file(folder, row["segmenter"], names[row["image_id"]]).write_bytes(
-                images.to_png(mask * np.uint8(255))
+                pictures.to_png(mask * np.uint8(255))
             )
             files += 1
     return files
 
 
 def count_scores(run: Run) -> int:
-    return sum(part.rows for part in run.parts(scores.TABLE))
+    return sum(part.rows for part in run.parts(SCORES))
 
 
 def write_scores(run: Run, folder: Path) -> int:
@@ -73,17 +77,21 @@ def write_scores(run: Run, folder: Path) -> int:
 
     A part holds whole lists and fits in memory, which all scores together need not.
     """
-    key = ["condition", *scores.TABLE.cell]
+    key = scores.CELL
     distance = pl.col("score")
     worst = distance.filter(distance.is_finite()).max().fill_null(0)
     finite = pl.when(distance.is_finite()).then(distance).otherwise(worst + worst.abs() + 1)
     files = 0
-    for part in run.parts(scores.TABLE):
+    for part in run.parts(SCORES):
         lists = scan([part.path]).select(*key, "genuine", "score").collect().partition_by(key, as_dict=True)
         for (condition, *system), pairs in lists.items():
             path = _file(folder, condition.replace("/", "_"), f"{'.'.join(system)}.txt")
             lines = pairs.select(label=2 * pl.col("genuine").cast(pl.Int8) - 1, similarity=-finite)
-            lines.write_csv(path, include_header=False, separator=" ")
+            # Built-in distances have single precision, and would only gain meaningless digits.
+            short = lines.cast({"similarity": pl.Float32})
+            (short if short.cast(lines.schema).equals(lines) else lines).write_csv(
+                path, include_header=False, separator=" "
+            )
             files += 1
     return files
 

@@ -6,19 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from irisassets.catalog.study import Study
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.errors import InputError
 
 
 @contextmanager
-def filling(folder: Path, study: Study) -> Iterator[Path]:
+def filling(folder: Path, snapshot: Snapshot) -> Iterator[Path]:
     """Gives a draft folder, whose entries move to `folder` at the end."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
             f"{folder} exists and is not an empty folder. Name a new or empty one with --output."
         )
-    dataset = study.dataset
-    for used in (dataset.images, dataset.ground_truth, *dataset.mask_folders.values(), study.store.root):
+    dataset = snapshot.dataset
+    for used in (dataset.images, dataset.ground_truth, *dataset.mask_folders.values(), snapshot.store.root):
         if used and folder.is_relative_to(used.resolve()):
             raise InputError(
                 f"{folder} lies in {used}, where an export would be taken for data. Name another with --output."

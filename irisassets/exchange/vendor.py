@@ -6,20 +6,21 @@ from pathlib import Path
 
 import polars as pl
 
-from irisassets import evaluation
-from irisassets.catalog.conditions import UNCOMPRESSED, parse
-from irisassets.catalog.parts import scan, write_parquet
+from irisassets import compression, evaluation
+from irisassets.catalog.design import TRUTH, UNCOMPRESSED
+from irisassets.catalog.parts import scan, to_parquet, write_whole
+from irisassets.catalog.protocol import Protocol
 from irisassets.catalog.run import Run
 from irisassets.catalog.settings import check_name
-from irisassets.catalog.study import Study
-from irisassets.compression import CODECS
+from irisassets.catalog.store import tagged
 from irisassets.errors import InputError
 from irisassets.exchange.score_file import read_scores
 from irisassets.recognition import EXTRACTORS
 from irisassets.segmentation import SEGMENTERS
-from irisassets.tables import images, imported, variants
-from irisassets.tables.roster import Roster
-from irisassets.tables.segmentations import TRUTH
+from irisassets.tables import imported
+from irisassets.tables.images import IMAGES
+from irisassets.tables.pictures import to_png
+from irisassets.tables.variants import VARIANTS
 
 PAIR = ["enrolled", "probe"]
 
@@ -32,85 +33,99 @@ class Tally:
     ignored: int  # scores of pairs that are not in the list
 
 
-def export_variants(study: Study, folder: Path) -> tuple[int, int]:
-    """Write `variants/` and `pairs.csv`. Gives the numbers of files and of pairs."""
-    run, roster = Run(study), _roster(study)
-    files = 0
-    for condition, image, content in _contents(run):
-        path = folder / _path(study, condition).format(image)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        files += 1
-    lists = _lists(study)
-    with (folder / "pairs.csv").open("wb") as file:
-        for number, sides in enumerate(lists):
-            paths = {
-                column: pl.format(_path(study, side), column)
-                for column, side in zip(PAIR, sides, strict=True)
-            }
-            listed = roster.named_pairs.select(**paths, score=pl.lit(None, pl.Float64))
-            listed.write_csv(file, include_header=not number)
-    return files, len(lists) * len(roster.named_pairs)
+class Export:
+    """The files and pairs that a matcher is given."""
+
+    def __init__(self, run: Run) -> None:
+        run.require(IMAGES, VARIANTS)
+        self.run = run
+        self.protocol = Protocol(run.scan(IMAGES), run.snapshot.design.impostors())
+        self.pairs = self.protocol.named_pairs
+        self.codecs = dict(run.snapshot.exported.select("condition", "codec").iter_rows())
+        self.tags = {
+            condition: imported.tag(condition, self.pairs, run.scan(IMAGES), run.scan(VARIANTS))
+            for condition in self.codecs
+        }
+        # The conditions of the enrolled image and of the probe: scenarios CCC and CUC.
+        self.lists = list(
+            dict.fromkeys((side, probe) for probe in self.codecs for side in (probe, UNCOMPRESSED))
+        )
+
+    def path(self, condition: str) -> str:
+        """With {} for the image."""
+        extension = (
+            compression.CODECS[self.codecs[condition]].extension if self._as_it_is(condition) else "png"
+        )
+        return f"variants/{tagged(condition, self.tags[condition])}/{{}}.{extension}"
+
+    def write(self, folder: Path) -> tuple[int, int]:
+        """Write `variants/` and `pairs.csv`. Gives the numbers of files and of pairs."""
+        files = 0
+        for condition, image, content in self._contents():
+            path = folder / self.path(condition).format(image)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            files += 1
+        with (folder / "pairs.csv").open("wb") as file:
+            for number, sides in enumerate(self.lists):
+                paths = {
+                    column: pl.format(self.path(side), column)
+                    for column, side in zip(PAIR, sides, strict=True)
+                }
+                self.pairs.select(**paths, score=pl.lit(None, pl.Float64)).write_csv(
+                    file, include_header=not number
+                )
+        return files, len(self.lists) * len(self.pairs)
+
+    def _as_it_is(self, condition: str) -> bool:
+        return condition != UNCOMPRESSED and compression.CODECS[self.codecs[condition]].portable
+
+    def _contents(self) -> Iterator[tuple[str, str, bytes]]:
+        """A part at a time, since a large grid's files do not fit in memory."""
+        for part in self.run.parts(IMAGES):
+            yield from scan([part.path]).select(pl.lit(UNCOMPRESSED), "image_id", "png").collect().iter_rows()
+        for part in self.run.parts(VARIANTS):
+            rows = scan([part.path]).filter(pl.col("condition").is_in(list(self.codecs)))
+            for condition, image, data in (
+                rows.select("condition", "image_id", "bitstream").drop_nulls().collect().iter_rows()
+            ):
+                if not self._as_it_is(condition):
+                    data = to_png(compression.decode(self.codecs[condition], data))
+                yield condition, image, data
 
 
-def import_scores(study: Study, matcher: str, path: Path, similarity: bool) -> Tally:
+def import_scores(run: Run, matcher: str, path: Path, similarity: bool) -> Tally:
     """Store the scores of each list that the file touches, in place of any earlier ones. All or nothing."""
-    if check_name(matcher) in {*SEGMENTERS, *EXTRACTORS, TRUTH, *study.dataset.mask_folders}:
+    if check_name(matcher) in {*SEGMENTERS, *EXTRACTORS, TRUTH, *run.snapshot.masks}:
         raise InputError(f"The name {matcher!r} is taken. Give the matcher another with --matcher.")
-    roster = _roster(study)
+    export = Export(run)
     exported = {
-        _path(study, condition).format(image): (condition, image)
-        for condition in study.grid.recognised
-        for image in roster.names
+        export.path(condition).format(image): (condition, image)
+        for condition in export.codecs
+        for image in export.protocol.names
     }
     scores, given = {}, read_scores(path, exported, similarity)
     ignored = 0
     for sides, rows in given.items():
-        if sides not in _lists(study):
+        if sides not in export.lists:
             ignored += len(rows)
             continue
-        scores[sides] = roster.named_pairs.join(rows, on=PAIR, how="left", maintain_order="left")
-        ignored += len(rows.join(roster.named_pairs, on=PAIR, how="anti"))
+        scores[sides] = export.pairs.join(rows, on=PAIR, how="left", maintain_order="left")
+        ignored += len(rows.join(export.pairs, on=PAIR, how="anti"))
     if not any(rows["score"].count() for rows in scores.values()):
         raise InputError(f"{path} has no score for any pair in pairs.csv. Fill in its column score.")
     _check_direction(scores, path, similarity)
 
     for (enrolled, condition), rows in scores.items():
-        file = imported.file(study, matcher, condition, "CCC" if enrolled == condition else "CUC")
-        write_parquet(file, [rows.select(*PAIR, "score").drop_nulls()])
+        scenario = "CCC" if enrolled == condition else "CUC"
+        file = run.store.import_file(run.name, matcher, scenario, condition, export.tags[condition])
+        write_whole(file, to_parquet(rows.select(*PAIR, "score").drop_nulls()))
     return Tally(
         conditions=len({condition for _, condition in scores}),
         pairs=sum(map(len, scores.values())),
         failures=sum(rows["score"].null_count() for rows in scores.values()),
         ignored=ignored,
     )
-
-
-def _roster(study: Study) -> Roster:
-    run = Run(study)
-    run.require(images.TABLE, variants.TABLE)
-    return Roster.from_images(run.scan(images.TABLE), study.grid.impostors)
-
-
-def _lists(study: Study) -> list[tuple[str, str]]:
-    """The conditions of the enrolled image and of the probe: scenarios CCC and CUC."""
-    conditions = study.grid.recognised
-    return list(dict.fromkeys((side, probe) for probe in conditions for side in (probe, UNCOMPRESSED)))
-
-
-def _path(study: Study, condition: str) -> str:
-    """With {} for the image."""
-    extension = "png" if condition == UNCOMPRESSED else CODECS[parse(condition).codec].extension
-    return f"variants/{imported.folder_name(study, condition)}/{{}}.{extension}"
-
-
-def _contents(run: Run) -> Iterator[tuple[str, str, bytes]]:
-    """A part at a time, since a large grid's files do not fit in memory."""
-    for part in run.parts(images.TABLE):
-        yield from scan([part.path]).select(pl.lit(UNCOMPRESSED), "image_id", "png").collect().iter_rows()
-    for part in run.parts(variants.TABLE):
-        wanted = scan([part.path]).filter(pl.col("condition").is_in(run.study.grid.recognised))
-        yield from wanted.select("condition", "image_id", "bitstream").drop_nulls().collect().iter_rows()
 
 
 def _check_direction(scores: dict[tuple[str, str], pl.DataFrame], path: Path, similarity: bool) -> None:

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from irisassets.catalog import database, settings
-from irisassets.catalog.conditions import UNCOMPRESSED, parse
+from irisassets.catalog import upgrade
+from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.catalog.store import Store
-from irisassets.catalog.table import Row
+from irisassets.database import connection as database
 from irisassets.errors import InputError
 from irisassets.evaluation.bootstrap import ALPHA
 from irisassets.report import wording
-from irisassets.tables import rejections, scores
-from irisassets.tables.roster import Roster
-from irisassets.tables.segmentations import KEPT
+from irisassets.tables import rejections
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.scores import SCORES
 
 SCENARIOS = {
     "CUC": "If the enrolled images stay uncompressed (CUC)",
@@ -27,6 +28,12 @@ _SYSTEM = """
         SELECT segmenter, extractor FROM eers WHERE dataset = $dataset AND codec <> 'none' AND precompression IS NULL
     )
     ORDER BY place"""
+_CELLS = """
+    SELECT condition, codec, basis, ratio, precompression, series, segmenter, extractor, scenario,
+        $segmenter AS baseline, [$far::DOUBLE] AS fars
+    FROM eers JOIN segmenters USING (dataset, segmenter)
+    WHERE dataset = $dataset AND $segmenter IN (segmenter, keeps) AND extractor = $extractor
+        AND codec <> 'none' AND precompression IS NULL AND split = 'all'"""
 
 
 @dataclass(frozen=True)
@@ -128,7 +135,7 @@ def advise(
     segmenter: str | None = None,
     extractor: str | None = None,
 ) -> Advice:
-    with database.connect(store) as connection:
+    with database.connect(store, dataset) as connection:
         systems = database.rows(connection, _SYSTEM, {"dataset": dataset})
         system = _choose(systems, dataset, segmenter, extractor)
         names = {
@@ -140,7 +147,7 @@ def advise(
         if far not in rejections.FARS:
             # The connection is to a private copy, so the views can be fed with rows for any rate.
             connection.register(
-                "computed", _rejections(store, dataset, names["segmenter"], names["extractor"], far)
+                "computed", _rejections(store, dataset, database.rows(connection, _CELLS, names))
             )
             connection.execute("CREATE OR REPLACE VIEW rejections AS FROM computed")
         connection.execute("SET VARIABLE tolerance = ?", [tolerance])
@@ -175,25 +182,10 @@ def _choose(systems: pl.DataFrame, dataset: str, segmenter: str | None, extracto
     return systems.row(0, named=True)
 
 
-def _rejections(store: Store, dataset: str, segmenter: str, extractor: str, far: float) -> pl.DataFrame:
-    known = settings.load(store)
-    roster = Roster.from_images(
-        store.scan("images", dataset), known.grid(known.dataset(dataset).grid).impostors
-    )
-    stored = store.scan("scores", dataset)
-    before = scores.of_system(stored.filter(condition=UNCOMPRESSED), (segmenter, extractor, "CCC"), roster)
-    cells = store.scan("eers", dataset).filter(
-        pl.col("segmenter").is_in([segmenter, segmenter + KEPT]),
-        pl.col("precompression").is_null() & (pl.col("condition") != UNCOMPRESSED),
-        extractor=extractor,
-        split="all",
-    )
-    rows = []
-    for condition, *system in cells.select("condition", *rejections.TABLE.cell).collect().iter_rows():
-        after = scores.of_system(stored.filter(condition=condition), tuple(system), roster)
-        found = rejections.rows(tuple(system), before, after, roster, [far])
-        rows += [{"dataset": dataset, **parse(condition).columns, **row} for row in found]
-    return pl.DataFrame(rows, rejections.TABLE.schema)
+def _rejections(store: Store, dataset: str, cells: pl.DataFrame) -> pl.DataFrame:
+    images, scores = (upgrade.read(store, table, dataset) for table in (IMAGES, SCORES))
+    rows = rejections.count(cells.lazy(), images, images, scores.filter(condition=UNCOMPRESSED), scores)
+    return upgrade.conform(rows, rejections.REJECTIONS).with_columns(dataset=pl.lit(dataset)).collect()
 
 
 def sizes_of(budgets: pl.DataFrame) -> str:

@@ -10,7 +10,6 @@ from irisassets.quality import METRICS
 from irisassets.report import wording
 from irisassets.report.exhibits import Axis, Chart, points
 from irisassets.report.results import Results
-from irisassets.tables.segmentations import KEPT
 
 REACHED = 0.95  # where fewer files met their target size, a point is marked as missed
 MOST_DOTS = 1200  # in a panel
@@ -123,7 +122,7 @@ def error_rates(results: Results, every_system: bool) -> Iterator[Chart]:
     places = results["systems"].select("segmenter", "extractor", "place")
     series = (
         results["recompression.eer_series"]
-        .filter(~pl.col("segmenter").str.ends_with(KEPT))
+        .join(results["segmenters"].filter(role="kept"), on="segmenter", how="anti", maintain_order="left")
         .join(places, on=["segmenter", "extractor"], how="left")
         # An imported matcher may have no scores for the uncompressed images, and so no place.
         .with_columns(pl.col("place").fill_null(len(places) + _SYSTEM.rank("dense")))
@@ -275,17 +274,20 @@ def trade_off(results: Results) -> Chart:
 def fused_trade_off(results: Results) -> Chart:
     rows = _roc(results, "test").filter(extractor="lg")
     pairs = (
-        rows.filter(pl.col("segmenter").str.contains("+", literal=True)).select(panel="segmenter").unique()
+        results["segmenters"]
+        .filter("selects")
+        .join(rows, on="segmenter", how="semi")
+        .select("members", panel="segmenter")
     )
-    member = pl.col("panel").str.split("+").list.contains(pl.col("segmenter"))
+    member = pl.col("members").list.contains(pl.col("segmenter"))
     rows = pairs.join(rows, how="cross").filter(member | (pl.col("panel") == pl.col("segmenter")))
     return _det(
         "det_fused",
         "Each fusion beside its two inputs",
         "DET curves on the test half, with the extractor lg (the ROC curves of Wild et al.).",
-        rows.with_columns(series=pl.when(member).then("segmenter").otherwise(pl.lit("fused"))).sort(
-            "panel", ~member, "segmenter", "threshold"
-        ),
+        rows.with_columns(series=pl.when(member).then("segmenter").otherwise(pl.lit("fused")))
+        .sort("panel", ~member, "segmenter", "threshold")
+        .drop("members"),
         folded=True,
     )
 

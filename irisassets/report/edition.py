@@ -1,25 +1,17 @@
 """Whether a report still says what it would say if it were written now. This is cheap to find out."""
 
-from importlib.metadata import version
-
-from irisassets.catalog.recipes import digest
+from irisassets.catalog.hashing import code_digest, digest
+from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
-from irisassets.catalog.views import views
-from irisassets.tables import TABLES
-
-VERSION = 1  # raise it whenever the same tables give another report
+from irisassets.tables import notes
 
 
-def notes(study: Study) -> list[str]:
-    """Why some results are not to be had."""
-    return [note for table in TABLES for note in table.notes(study)]
-
-
-def of(study: Study) -> str:
+def of(run: Run) -> str:
     """A table's files get new names whenever it is published, so their names stand for its rows."""
-    files = [sorted(path.name for path in study.store.folder(t.name, study.name).glob("*")) for t in TABLES]
-    return digest(VERSION, version("irisassets"), views(), files, study.grid, notes(study))
+    files = [
+        sorted(path.name for path in run.store.folder(table.name, run.name).glob("*")) for table in run.tables
+    ]
+    return digest(code_digest(), files, run.snapshot.grids, notes.everything(run))
 
 
 def is_written(store: Store, dataset: str, edition: str) -> bool:

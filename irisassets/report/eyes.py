@@ -9,11 +9,18 @@ import polars as pl
 
 from irisassets import compression
 from irisassets.arrays import Array, Grey
-from irisassets.catalog.conditions import UNCOMPRESSED
+from irisassets.catalog import upgrade
+from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.catalog.table import Table
 from irisassets.datasets import synthetic
 from irisassets.report import wording
 from irisassets.report.results import Results
-from irisassets.tables import images, outlines
+from irisassets.tables import outlines
+from irisassets.tables.ground_truth import GROUND_TRUTH
+from irisassets.tables.images import IMAGES
+from irisassets.tables.masks import MASKS
+from irisassets.tables.pictures import from_png
+from irisassets.tables.variants import VARIANTS
 
 WORST = 8
 STRIP = 5
@@ -48,8 +55,9 @@ def is_drawn(image_id: str, image: Grey) -> bool:
 def _worst(results: Results, with_images: bool) -> Gallery:
     caption = "Orange is what the segmenter found, and blue is the ground truth."
     worst = results.sql(
-        f"""SELECT image_id, segmenter, printf('%.1f %% wrong pixels', 100 * e1) FROM segmentation_errors
-            WHERE dataset = $name AND condition = 'none' AND truth = 'ring' AND NOT regexp_matches(segmenter, '[+&]')
+        f"""SELECT image_id, segmenter, printf('%.1f %% wrong pixels', 100 * e1)
+            FROM segmentation_errors JOIN segmenters USING (dataset, segmenter)
+            WHERE dataset = $name AND condition = 'none' AND truth = 'ring' AND role <> 'fusion'
             QUALIFY row_number() OVER (PARTITION BY image_id ORDER BY e1 DESC, segmenter) = 1
             ORDER BY e1 DESC, image_id LIMIT {WORST}"""
     )
@@ -64,8 +72,8 @@ def _worst(results: Results, with_images: bool) -> Gallery:
                 ORDER BY confidence NULLS FIRST, image_id LIMIT {WORST}"""
         )
     chosen = worst["image_id"].to_list()
-    masks = _stored(results, "masks", chosen).filter(condition=UNCOMPRESSED).collect()
-    truths = _stored(results, "ground_truth", chosen).collect()
+    masks = _stored(results, MASKS, chosen).filter(condition=UNCOMPRESSED).collect()
+    truths = _stored(results, GROUND_TRUTH, chosen).collect()
     originals, pictures = _originals(results, chosen, with_images), []
     for image_id, segmenter, remark in worst.iter_rows():
         mask = masks.filter(image_id=image_id, segmenter=segmenter)
@@ -86,7 +94,7 @@ def _strips(results: Results, with_images: bool) -> list[Gallery]:
     strips = []
     for image_id, original in _originals(results, first, with_images).items():
         files = (
-            _stored(results, "variants", first)
+            _stored(results, VARIANTS, first)
             .filter(pl.col("precompression").is_null())
             .drop_nulls("bitstream")
         )
@@ -103,14 +111,14 @@ def _strips(results: Results, with_images: bool) -> list[Gallery]:
     return strips
 
 
-def _stored(results: Results, table: str, image_ids: list[str]) -> pl.LazyFrame:
-    return results.store.scan(table, results.name).filter(pl.col("image_id").is_in(image_ids))
+def _stored(results: Results, table: Table, image_ids: list[str]) -> pl.LazyFrame:
+    return upgrade.read(results.store, table, results.name).filter(pl.col("image_id").is_in(image_ids))
 
 
 def _originals(results: Results, image_ids: list[str], with_images: bool) -> dict[str, Grey]:
     """Those that may be shown. Every picture starts from here."""
-    stored = _stored(results, "images", image_ids).select("image_id", "png").collect()
-    decoded = {image_id: images.from_png(png) for image_id, png in stored.iter_rows()}
+    stored = _stored(results, IMAGES, image_ids).select("image_id", "png").collect()
+    decoded = {image_id: from_png(png) for image_id, png in stored.iter_rows()}
     return {
         image_id: image for image_id, image in decoded.items() if with_images or is_drawn(image_id, image)
     }

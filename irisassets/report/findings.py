@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from irisassets.catalog.table import Row
 from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
 from irisassets.report import wording
 from irisassets.report.advice import SCENARIOS, Advice, rounded_up, sizes_of
 from irisassets.report.results import Results
 from irisassets.report.wording import count, listed, percent, points
+from irisassets.tables.mapping import Row
 
 MOST_NAMED = 8
 MEASURES = {"eer": "the equal error rate", "e1": "the segmentation error"}
@@ -44,7 +44,7 @@ def findings(results: Results) -> list[Finding]:
 
 def _accuracy(results: Results) -> Said:
     if (systems := results["systems"]).is_empty():
-        if results.store.snapshot("eers", results.name) is None:
+        if results.store.published("eers", results.name) is None:
             return ["The error rates have not been computed yet."]
         return [
             "There are no error rates.",
@@ -236,11 +236,12 @@ def _effect(row: Row) -> str:
 
 def _fusion(results: Results) -> Said:
     better = pl.col("difference") < 0
+    unselected = results["segmenters"].filter(role="fusion", selects=False)["segmenter"]
     fusions = (
         results["contrasts"]
         .filter(
             (pl.col("truth") == "ring") | ((pl.col("measure") == "eer") & (pl.col("scenario") == "CCC")),
-            ~pl.col("segmenter").str.contains("&", literal=True),
+            ~pl.col("segmenter").is_in(unselected.implode()),
             comparison="fused - single",
         )
         .with_columns(pl.col("significant").fill_null(False))

@@ -4,40 +4,23 @@ import base64
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from importlib.metadata import version
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from platform import python_version
-from typing import Any
 
 import jinja2
 import polars as pl
 
 from irisassets import formats
 from irisassets.catalog.parts import write_whole
-from irisassets.compression import CODECS
-from irisassets.quality import METRICS
-from irisassets.recognition import EXTRACTORS
-from irisassets.registry import Registry
 from irisassets.report import drawing, eyes, wording
 from irisassets.report.exhibits import Chart
 from irisassets.report.findings import findings
 from irisassets.report.results import Results
 from irisassets.report.sections import sections
-from irisassets.segmentation import SEGMENTERS
 from irisassets.tables import TABLES
 
 MOST_ROWS = 200
-LIBRARIES = (
-    "irisassets",
-    "numpy",
-    "scipy",
-    "numba",
-    "opencv-python-headless",
-    "imagecodecs",
-    "pillow",
-    "polars",
-    "duckdb",
-)
 
 
 def write(results: Results, with_images: bool = False) -> Path:
@@ -118,23 +101,17 @@ def _texts(column: pl.Series) -> list[str]:
 
 
 def _versions(results: Results) -> Iterator[tuple[str, str]]:
-    grid = results.grid
-    families: list[tuple[Registry[Any], list[str]]] = [
-        (CODECS, grid.codecs),
-        (METRICS, grid.metrics),
-        (SEGMENTERS, grid.segmenters + list(SEGMENTERS.built_in) * grid.fusion),
-        (EXTRACTORS, grid.extractors + ["lg", "qsw"] * grid.fusion),
-    ]
-    yield (
-        "Software",
-        ", ".join([*(f"{name} {version(name)}" for name in LIBRARIES), f"Python {python_version()}"]),
-    )
-    for family, names in families:
-        if names:
-            yield (
-                f"{family.kind.capitalize()}s",
-                ", ".join(f"{n} v{family[n].version}" for n in dict.fromkeys(names)),
-            )
-    yield "Tables", ", ".join(f"{table.name} v{table.version}" for table in TABLES)
-    yield "Grid", ", ".join(f"{key} = {value}" for key, value in grid.model_dump(mode="json").items())
-    yield "Inputs", f"snapshot {results.store.snapshot('images', results.name)}"
+    """Those that made the rows, which need not be the ones installed now."""
+    tables = [found for table in TABLES if (found := results.store.published(table.name, results.name))]
+    recorded = sorted({tuple(version) for found in tables for version in found.versions})
+    for kind, versions in groupby(recorded, itemgetter(0)):
+        title = "Software" if kind == "software" else f"{kind.capitalize()}s"
+        yield title, ", ".join(f"{name} {version}" for _, name, version in versions)
+    if any(found.parts and not found.versions for found in tables):
+        yield "Not recorded", "the versions behind tables that were stored in catalog format 1"
+    for name, grid in results.grids.items():
+        yield (
+            f"Grid {name}",
+            ", ".join(f"{key} = {value}" for key, value in grid.model_dump(mode="json").items()),
+        )
+    yield "Inputs", f"snapshot {tables[0].snapshot}"

@@ -8,14 +8,15 @@ from functools import cached_property
 import duckdb
 import polars as pl
 
-from irisassets.catalog import database, settings
+from irisassets.catalog import settings
 from irisassets.catalog.grids import Grid
 from irisassets.catalog.run import Run
+from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
-from irisassets.catalog.study import Study
+from irisassets.database import connection as database
 from irisassets.errors import InputError
 from irisassets.report import advice, edition, wording
-from irisassets.tables import TABLES
+from irisassets.tables import TABLES, notes
 
 FARS = (0.001, 0.01)  # the first that the impostors suffice for fixes the threshold
 
@@ -24,7 +25,7 @@ FARS = (0.001, 0.01)  # the first that the impostors suffice for fixes the thres
 class Results:
     store: Store
     name: str
-    grid: Grid
+    grids: dict[str, Grid]
     connection: database.Connection
     doubt: str | None  # why the tables may not be those of today's files and settings
     notes: list[str]
@@ -66,19 +67,19 @@ class Results:
 def read(store: Store, name: str, run: Run | None = None) -> Iterator[Results]:
     """Pass a run that is at hand, to spare hashing the source files again."""
     known = settings.load(store)
-    grid = known.grid(known.dataset(name).grid)
-    if store.snapshot("images", name) is None:
+    grids = {grid: known.grid(grid) for grid in known.dataset(name).grid}
+    if store.published("images", name) is None:
         raise InputError(f"{name} has no results yet. Compute them with `irisassets run {name}`.")
     try:
-        run = run or Run(Study(store, known, name))
-        doubt, notes = _doubt(run), edition.notes(run.study)
+        run = run or Run(Snapshot(store, known, name), TABLES)
+        doubt, said = _doubt(run), notes.everything(run)
     except InputError as error:  # the tables outlive their source folder
-        doubt, notes = f"These results could not be checked against the source files. {error}", []
-    current = edition.of(run.study) if run and not doubt else ""
-    with database.connect(store) as connection:
+        doubt, said = f"These results could not be checked against the source files. {error}", []
+    current = edition.of(run) if run and not doubt else ""
+    with database.connect(store, name) as connection:
         try:
-            yield Results(store, name, grid, connection, doubt, notes, current)
-        except duckdb.IOException as error:
+            yield Results(store, name, grids, connection, doubt, said, current)
+        except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise InputError(
                 f"A table of {name} was replaced or cannot be read. Try again. {error}"
             ) from None
@@ -88,12 +89,12 @@ def _doubt(run: Run) -> str | None:
     states = {table.name: run.state(table) for table in TABLES}
     kinds = [
         f"{state.capitalize()} tables: {wording.listed(names)}."
-        for state in ("stale", "missing")
+        for state in ("stale", "missing", "damaged")
         if (names := [name for name in states if states[name] == state])
     ]
     if not kinds:
         return None
     return (
         f"These results are not those of the present files, settings and algorithms. {' '.join(kinds)} "
-        f"Renew them with `irisassets run {run.study.name}`."
+        f"Renew them with `irisassets run {run.name}`."
     )

@@ -203,7 +203,7 @@ def _correlations(results: Results) -> list[Listing]:
 
 
 def _fusion(results: Results) -> list[Listing]:
-    if not results.grid.fusion:
+    if not any(grid.fusion for grid in results.grids.values()):
         return []
     errors = _paper(results, "fusion.table_5", "^e1_.*$")
     diagonal = "A segmenter with itself is that segmenter alone"

@@ -1,41 +1,46 @@
-"""How each table is computed from the tables before it. One file, and one line here, is one table."""
+"""How each table is computed from the tables before it. One file, and one line here, is one table.
 
-from irisassets.tables import (
-    codes,
-    compression_history,
-    contrasts,
-    eers,
-    fused_masks,
-    ground_truth,
-    images,
-    masks,
-    metrics,
-    predictions,
-    predictor,
-    quality_features,
-    rejections,
-    scores,
-    segmentation_errors,
-    skipped_files,
-    variants,
-)
+Beside the tables stand what they share: `sources`, `columns`, `mapping`, `pictures` and `outlines`.
+"""
+
+from irisassets.tables.codes import CODES
+from irisassets.tables.compression_history import COMPRESSION_HISTORY
+from irisassets.tables.contrasts import CONTRASTS
+from irisassets.tables.dominant_eyes import DOMINANT_EYES
+from irisassets.tables.eers import EERS
+from irisassets.tables.fused_masks import FUSED_MASKS
+from irisassets.tables.ground_truth import GROUND_TRUTH
+from irisassets.tables.images import IMAGES
+from irisassets.tables.masks import MASKS
+from irisassets.tables.metrics import METRICS
+from irisassets.tables.predictions import PREDICTIONS
+from irisassets.tables.predictor import PREDICTOR
+from irisassets.tables.quality_features import QUALITY_FEATURES
+from irisassets.tables.rejections import REJECTIONS
+from irisassets.tables.scores import SCORES
+from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
+from irisassets.tables.segmenters import SEGMENTERS
+from irisassets.tables.skipped_files import SKIPPED_FILES
+from irisassets.tables.variants import VARIANTS
 
 TABLES = (  # each after those that it reads
-    images.TABLE,
-    skipped_files.TABLE,
-    ground_truth.TABLE,
-    compression_history.TABLE,
-    variants.TABLE,
-    metrics.TABLE,
-    masks.TABLE,
-    quality_features.TABLE,
-    predictor.TABLE,
-    predictions.TABLE,
-    fused_masks.TABLE,
-    segmentation_errors.TABLE,
-    codes.TABLE,
-    scores.TABLE,
-    eers.TABLE,
-    contrasts.TABLE,
-    rejections.TABLE,
+    IMAGES,
+    SKIPPED_FILES,
+    DOMINANT_EYES,
+    GROUND_TRUTH,
+    SEGMENTERS,
+    COMPRESSION_HISTORY,
+    VARIANTS,
+    METRICS,
+    MASKS,
+    QUALITY_FEATURES,
+    PREDICTOR,
+    PREDICTIONS,
+    FUSED_MASKS,
+    SEGMENTATION_ERRORS,
+    CODES,
+    SCORES,
+    EERS,
+    CONTRASTS,
+    REJECTIONS,
 )

@@ -1,135 +1,114 @@
 """The iris code of each image, for each condition, segmenter and extractor."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cache
 
 import polars as pl
 
 from irisassets import recognition
 from irisassets.arrays import Grey
-from irisassets.catalog.conditions import UNCOMPRESSED, parse
-from irisassets.catalog.recipes import Recipe, recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Cell, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
+from irisassets.catalog.design import TRUTH, UNCOMPRESSED, Design
+from irisassets.catalog.table import Column, Table
 from irisassets.errors import Failure
-from irisassets.segmentation import SEGMENTERS, Segmentation, Sizes, retouched
-from irisassets.tables import columns, fused_masks, ground_truth, images, masks, segmentations, variants
-from irisassets.tables.segmentations import KEPT, TRUTH
-
-VERSION = 1
-FUSION_EXTRACTORS = ("lg", "qsw")
-
-
-@dataclass(frozen=True)
-class System:
-    """A source of boundaries, and what it is applied to."""
-
-    segmenter: str
-    boundaries: Recipe  # on the uncompressed images
-    extractors: list[str]
-    conditions: list[str]
-    images: list[str]
-
-    def recipe_for(self, condition: str, extractor: str) -> Recipe:
-        version = recognition.EXTRACTORS[extractor].version
-        return recipe("codes", VERSION, variants.recipe_for(condition), self.boundaries, extractor, version)
+from irisassets.segmentation import Segmentation, retouched
+from irisassets.tables import columns, outlines
+from irisassets.tables.fused_masks import FUSED_MASKS
+from irisassets.tables.ground_truth import GROUND_TRUTH
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.masks import MASKS
+from irisassets.tables.pictures import NOT_COMPRESSIBLE, Original, map_pictures
+from irisassets.tables.variants import VARIANTS
 
 
-def systems(study: Study) -> Iterator[System]:
-    grid, everything, originals = study.grid, study.named(), [UNCOMPRESSED]
-    fusing = list(FUSION_EXTRACTORS) if grid.fusion else []
-    compressed = [condition for condition in grid.recognised if condition != UNCOMPRESSED]
-    for name in masks.of_the_originals(study):
-        found = masks.recipe_for(study, UNCOMPRESSED, name)
-        asked = grid.extractors if name in grid.segmenters or name in study.dataset.mask_folders else []
-        yield System(name, found, list(dict.fromkeys(asked + fusing)), originals, everything)
-        if name in grid.segmenters:
-            yield System(name, found, grid.extractors, compressed, everything)
-        if name in grid.segmenters and grid.kept_boundaries:
-            single = [condition for condition in compressed if parse(condition).precompression is None]
-            yield System(name + KEPT, found, grid.extractors, single, everything)
-    for name, found in fused_masks.recipes(study).items():
-        yield System(name, found, fusing, originals, study.named("test"))
-    if covered := ground_truth.covered(study):
-        yield System(TRUTH, ground_truth.RECIPE, fusing, originals, covered)
+def wanted(design: Design) -> pl.DataFrame:
+    """`found_under` and `found_by` say whose boundaries are used, and `retoucher` who may prepare the picture."""
+    probes = design.comparisons.filter(pl.col("role") != "imported", scenario="CCC")
+    return design.with_sizes(probes).select(
+        *columns.CONDITION,
+        "segmenter",
+        "extractor",
+        "images",
+        "diameters",
+        found_under=pl.when(role="kept").then(pl.lit(UNCOMPRESSED)).otherwise("condition"),
+        found_by="baseline",
+        retoucher=pl.when(pl.col("role").is_in(["built in", "plug-in", "kept"])).then("baseline"),
+        is_truth=pl.col("role") == "truth",
+    )
 
 
-def plan(study: Study) -> Iterator[Block]:
-    # Systems on the same images share blocks, so that a picture is decoded once for all of them.
-    groups: dict[tuple[str, ...], dict[Cell, Recipe]] = {}
-    for system in systems(study):
-        groups.setdefault(tuple(system.images), {}).update(
-            ((condition, system.segmenter, extractor), system.recipe_for(condition, extractor))
-            for condition in system.conditions
-            for extractor in system.extractors
-        )
-    for names, cells in groups.items():
-        yield from per_image(study, cells, names)
+def encode(
+    wanted: pl.LazyFrame,
+    images: pl.LazyFrame,
+    variants: pl.LazyFrame,
+    masks: pl.LazyFrame,
+    fused: pl.LazyFrame,
+    truth: pl.LazyFrame,
+) -> pl.LazyFrame:
+    rings = truth.filter(pl.col("failure").is_null())
+    rings = rings.with_columns(condition=pl.lit(UNCOMPRESSED), segmenter=pl.lit(TRUTH))
+    found = pl.concat(
+        rows.select("image_id", found_under="condition", found_by="segmenter", found=outlines.OUTLINE)
+        for rows in (masks, fused, rings)
+    )
+    rows = wanted.join(found, on=["image_id", "found_under", "found_by"])
+    return map_pictures(_encode, rows, images, variants, each=["found", "retoucher", "extractor"])
 
 
-def compute(work: Work) -> Iterator[Row]:
-    if (original := images.original(work)) is None:
-        return
-    wanted = work.wanted()
-    found = segmentations.Found(work, (original.shape[0], original.shape[1]), wanted)
-    for picture, conditions in variants.decoded(work, original):
-        encode = _Encoder(picture, work.sizes)
-        for condition in conditions:
-            for segmenter, extractor in wanted[condition]:
-                if boundaries := found.get(condition, segmenter):
-                    row = {"condition": condition, "segmenter": segmenter, "extractor": extractor}
-                    yield row | encode(boundaries, segmenter.removesuffix(KEPT), extractor)
-
-
-class _Encoder:
+def _encode(
+    original: Original,
+    picture: Grey | None,
+    diameters: list[int],
+    found: list[Row],
+    retoucher: list[str | None],
+    extractor: list[str],
+) -> list[Row]:
     """The codes of one picture, with no step done twice."""
+    if picture is None:
+        return [{"failure": NOT_COMPRESSIBLE}] * len(extractor)
 
-    def __init__(self, picture: Grey | None, sizes: Sizes) -> None:
-        self.picture = picture
-        self.sizes = sizes
-        self.retouched: dict[object, Grey] = {}
-        self.textures: dict[object, Grey] = {}
-        self.rows: dict[object, Row] = {}
+    @cache
+    def prepared(segmenter: str | None) -> Grey:
+        return retouched(picture, segmenter, outlines.sizes(diameters)) if segmenter else picture
 
-    def __call__(self, found: Segmentation, segmenter: str, extractor: str) -> Row:
-        if self.picture is None:
-            return {"failure": variants.NOT_COMPRESSIBLE}
-        if found.pupil is None or found.limbus is None:
-            return {"failure": found.failure}
-        retouch = SEGMENTERS[segmenter].retouch if segmenter in SEGMENTERS else None
-        if retouch not in self.retouched:
-            self.retouched[retouch] = (
-                retouched(self.picture, segmenter, self.sizes) if retouch else self.picture
-            )
-        if (retouch, found) not in self.textures:
-            self.textures[retouch, found] = recognition.unwrap(
-                self.retouched[retouch], found.pupil, found.limbus
-            )
-        if (key := (retouch, found, extractor)) not in self.rows:
-            try:
-                self.rows[key] = {"code": recognition.encode(self.textures[retouch, found], extractor)}
-            except Failure as failure:
-                self.rows[key] = {"failure": str(failure)}
-        return self.rows[key]
+    @cache
+    def texture(boundaries: Segmentation, segmenter: str | None) -> Grey:
+        if boundaries.pupil is None or boundaries.limbus is None:
+            raise Failure(boundaries.failure)
+        return recognition.unwrap(prepared(segmenter), boundaries.pupil, boundaries.limbus)
+
+    def code(outline: Row, segmenter: str | None, name: str) -> Row:
+        try:
+            return {
+                "code": recognition.encode(
+                    texture(outlines.from_row(outline, original.shape), segmenter), name
+                )
+            }
+        except Failure as failure:
+            return {"failure": str(failure)}
+
+    return list(map(code, found, retoucher, extractor))
 
 
-TABLE = Table(
+CODES = Table(
     name="codes",
     description="One row for each image, condition, segmenter and extractor: the iris code.",
     stage="recognition",
-    version=VERSION,
-    reads=(images.TABLE, variants.TABLE, *segmentations.READS),
     columns=columns.IMAGE
     | columns.CONDITION
     | columns.SEGMENTER
     | columns.EXTRACTOR
-    | {"code": Column(pl.Binary, "The packed bits.", True, bulky=True)}
+    | {"code": Column(pl.Binary, "The packed bits.", True, blob=True)}
     | columns.FAILURE,
     key=("image_id", "condition", "segmenter", "extractor"),
-    item="image_id",
-    cell=("condition", "segmenter", "extractor"),
-    plan=plan,
-    compute=compute,
+    wanted=wanted,
+    inputs={
+        "images": IMAGES,
+        "variants": VARIANTS.on("condition"),
+        "masks": MASKS.on(condition="found_under", segmenter="found_by"),
+        "fused": FUSED_MASKS.on(condition="found_under", segmenter="found_by"),
+        "truth": GROUND_TRUTH.where("is_truth"),
+    },
+    algorithms={"extractor": recognition.EXTRACTORS},
+    compute=encode,
     summary=lambda rows: rows.group_by("extractor").agg(codes=pl.len(), failures=pl.col("failure").count()),
 )

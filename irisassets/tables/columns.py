@@ -4,9 +4,7 @@ import polars as pl
 
 from irisassets.catalog.table import Column
 
-DATASET = {"dataset": Column(pl.String, "Name of the data set.")}
-
-IMAGE = DATASET | {"image_id": Column(pl.String, "Path of the image within its folder.")}
+IMAGE = {"image_id": Column(pl.String, "Path of the image within its folder.")}
 
 CONDITION = {
     "condition": Column(
@@ -19,6 +17,11 @@ CONDITION = {
     "ratio": Column(pl.Float64, "Target compression ratio; null for a size in bytes.", True),
     "precompression": Column(
         pl.Int32, "Quality of the JPEG pre-compression; null for single compression.", True
+    ),
+    "series": Column(
+        pl.String,
+        "Shared by the conditions that differ only in size, such as jpg/grey/q75. Group by this.",
+        formerly="concat_ws('/', codec, basis, 'q' || CAST(precompression AS TEXT))",
     ),
 }
 

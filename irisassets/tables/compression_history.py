@@ -1,36 +1,33 @@
 """Whether the "uncompressed" images were JPEG files once."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 import polars as pl
 
 from irisassets import compression
-from irisassets.catalog.recipes import recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
-from irisassets.tables import columns, images
-
-VERSION = 1
-
-
-def plan(study: Study) -> Iterator[Block]:
-    cell = recipe("compression_history", VERSION, compression.HISTORY_VERSION, images.RECIPE)
-    return per_image(study, {(): cell}, given=lambda name: study.opened[study.images[name].path])
+from irisassets.catalog.files import SourceFile
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.pictures import Original, map_pictures
+from irisassets.tables.sources import IMAGE_FILES
 
 
-def compute(work: Work) -> Iterator[Row]:
-    if (image := images.original(work)) is not None:
-        yield asdict(compression.jpeg_history(image, work.given.content()))
+def examine(wanted: pl.LazyFrame, files: pl.LazyFrame, images: pl.LazyFrame) -> pl.LazyFrame:
+    return map_pictures(_history, files, images)
 
 
-TABLE = Table(
+def _history(original: Original, path: str, sha256: str) -> Row:
+    return asdict(compression.jpeg_history(original.pixels, SourceFile(Path(path), sha256).content()))
+
+
+COMPRESSION_HISTORY = Table(
     name="compression_history",
     description="One row for each image: the traces of JPEG compression in its header or its pixels.",
     stage="compression",
-    version=VERSION,
-    reads=(images.TABLE,),
+    version=(1, compression.HISTORY_VERSION),
     columns=columns.IMAGE
     | {
         "verdict": Column(pl.String, "jpeg, or none_found."),
@@ -41,9 +38,7 @@ TABLE = Table(
         "pixel_quality": Column(pl.Int32, "The quality that the pixels show.", True),
     },
     key=("image_id",),
-    item="image_id",
-    cell=(),
-    plan=plan,
-    compute=compute,
+    inputs={"files": IMAGE_FILES, "images": IMAGES},
+    compute=examine,
     summary=lambda rows: rows.group_by("verdict", "quality").agg(images=pl.len()),
 )

@@ -1,159 +1,126 @@
 """Differences between two settings on the same images, and whether they are real."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-
 import numpy as np
 import polars as pl
 
 from irisassets import evaluation
-from irisassets.arrays import Floats
-from irisassets.catalog.conditions import UNCOMPRESSED, parse
-from irisassets.catalog.recipes import recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_dataset
-from irisassets.catalog.work import Work
-from irisassets.segmentation.segmenting import VOTERS
-from irisassets.tables import columns, eers, images, segmentation_errors
-from irisassets.tables.roster import Roster
-from irisassets.tables.segmentations import KEPT
+from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns
+from irisassets.tables.eers import EERS
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row, map_rows
+from irisassets.tables.scores import protocol_of
+from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
+from irisassets.tables.segmenters import SEGMENTERS
+from irisassets.tables.sources import CONDITIONS, LABELS
 
-VERSION = 1
-
-
-@dataclass(frozen=True)
-class Setting:
-    measure: str
-    split: str
-    condition: str
-    segmenter: str
-    extractor: str | None = None
-    scenario: str | None = None
-    truth: str | None = None
+SETTING = ["measure", "split", "condition", "segmenter", "extractor", "scenario", "truth"]
 
 
-@dataclass(frozen=True)
-class Result:
-    value: float
-    subjects: int
-    replicates: Floats | None = None
-    pairs: int | None = None  # that the paper's bound counts
-
-
-def plan(study: Study) -> Iterator[Block]:
-    blocks = study.blocks(eers.TABLE) + study.blocks(segmentation_errors.TABLE)
-    inputs = [(block.items, block.cells) for block in blocks]
-    cells = sum(len(block.items) * len(block.cells) for block in study.blocks(eers.TABLE))
-    return per_dataset(study, study.whole(recipe("contrasts", VERSION, inputs)), rows=1 + 4 * cells)
-
-
-def compute(work: Work) -> Iterator[Row]:
-    roster = Roster.of(work)
-    results = dict(_error_rates(work)) | dict(_segmentation_errors(work, roster))
-    families = defaultdict(list)
-    for setting in sorted(results, key=repr):
-        for comparison, baseline in _baselines(setting):
-            if baseline in results:
-                families[comparison, setting.measure, results[setting].subjects].append((setting, baseline))
-
-    for (comparison, _, subjects), members in families.items():
-        sides = [(results[setting], results[baseline]) for setting, baseline in members]
-        verdicts = _verdicts(sides, subjects)
-        for (setting, baseline), (ours, theirs), verdict in zip(members, sides, verdicts, strict=True):
-            yield {
-                "comparison": comparison,
-                **asdict(setting),
-                "baseline_condition": baseline.condition,
-                "baseline_segmenter": baseline.segmenter,
-                "value": ours.value,
-                "baseline_value": theirs.value,
-                "difference": ours.value - theirs.value,
-                "family_size": len(members),
-                **verdict,
-                **_paper_bound(ours, theirs),
-            }
-
-
-def _baselines(setting: Setting) -> Iterator[tuple[str, Setting]]:
-    condition = parse(setting.condition)
-    if setting.split == "test":
-        fused = VOTERS if setting.segmenter == "consensus" else ()
-        for name in fused or setting.segmenter.replace("&", "+").split("+"):
-            if name != setting.segmenter and setting.condition == UNCOMPRESSED:
-                yield "fused - single", replace(setting, segmenter=name)
-        return
-    if setting.condition == UNCOMPRESSED or setting.segmenter.endswith(KEPT):
-        return
-    if condition.precompression is not None:
-        yield (
-            "recompressed - single",
-            replace(setting, condition=str(replace(condition, precompression=None))),
-        )
-    if setting.scenario == "CUC":
-        yield "CUC - CCC", replace(setting, scenario="CCC")
-    original = replace(setting, condition=UNCOMPRESSED, scenario=setting.scenario and "CCC")
-    yield "compressed - uncompressed", original
-
-
-def _error_rates(work: Work) -> Iterator[tuple[Setting, Result]]:
-    key = ("split", "condition", "segmenter", "extractor", "scenario")
-    rows = work.scan("eers").select(
-        *key, "eer", "frr_at_far0", "genuine_pairs", "impostor_pairs", "subjects", "replicates"
+def contrast(
+    wanted: pl.LazyFrame,
+    images: pl.LazyFrame,
+    labels: pl.LazyFrame,
+    conditions: pl.LazyFrame,
+    segmenters: pl.LazyFrame,
+    eers: pl.LazyFrame,
+    errors: pl.LazyFrame,
+) -> pl.LazyFrame:
+    protocol = protocol_of(images, labels)
+    measured = [*_error_rates(eers), *(_mean_errors(errors, protocol, split) for split in ("all", "test"))]
+    results = pl.concat(measured, how="diagonal_relaxed").collect().lazy()
+    settings = results.join(conditions, on="condition").join(segmenters, on="segmenter")
+    baselines = results.select(pl.all().name.prefix("baseline_"))
+    pairs = _with_baselines(settings).join(
+        baselines, on=[f"baseline_{name}" for name in SETTING], nulls_equal=True
     )
-    for *setting, eer, frr, genuine, impostor, people, replicates in rows.collect().iter_rows(buffer_size=64):
-        yield (
-            Setting("eer", *setting),
-            Result(eer, people, np.array(replicates, np.float32), genuine + impostor),
-        )
+    pairs = pairs.with_columns(difference=pl.col("value") - pl.col("baseline_value")).sort(
+        *SETTING, "baseline_segmenter"
+    )
+    families = pairs.collect().partition_by("comparison", "measure", "subjects")
+    if not families:
+        return pl.LazyFrame()
+    return map_rows(_paper_bound, pl.concat(map(_judged, families), how="diagonal_relaxed").lazy())
+
+
+def _with_baselines(settings: pl.LazyFrame) -> pl.LazyFrame:
+    """Each setting once for every comparison that it is in. Its baseline differs from it only as named."""
+
+    def against(comparison: str, rows: pl.LazyFrame, **changed: str | pl.Expr) -> pl.LazyFrame:
+        baseline = {f"baseline_{name}": changed.get(name, name) for name in SETTING}
+        return rows.with_columns(comparison=pl.lit(comparison), **baseline).drop("members")
+
+    compressed = settings.filter(pl.col("condition") != UNCOMPRESSED, pl.col("role") != "kept", split="all")
+    recompressed = compressed.filter(pl.col("condition") != pl.col("single"))
+    fused = settings.filter(condition=UNCOMPRESSED, split="test").explode("members").drop_nulls("members")
+    alike = pl.when(pl.col("scenario").is_not_null()).then(pl.lit("CCC"))
+    return pl.concat(
+        [
+            against("recompressed - single", recompressed, condition="single"),
+            against("CUC - CCC", compressed.filter(scenario="CUC"), scenario=alike),
+            against("compressed - uncompressed", compressed, condition=pl.lit(UNCOMPRESSED), scenario=alike),
+            against("fused - single", fused, segmenter="members"),
+        ]
+    )
+
+
+def _error_rates(eers: pl.LazyFrame) -> list[pl.LazyFrame]:
+    """`pairs` are those that the paper's bound counts."""
+    setting = ("split", "condition", *columns.SYSTEM, "subjects")
+    all_pairs = pl.col("genuine_pairs") + pl.col("impostor_pairs")
+    return [
+        eers.select(*setting, "replicates", measure=pl.lit("eer"), value="eer", pairs=all_pairs),
         # One pair decides this rate, and a bootstrap of an extreme is not to be trusted.
-        yield Setting("frr_at_far0", *setting), Result(frr, people, pairs=genuine)
-
-
-def _segmentation_errors(work: Work, roster: Roster) -> Iterator[tuple[Setting, Result]]:
-    for split, conditions in (("all", None), ("test", [UNCOMPRESSED])):
-        subject, subjects = roster.subjects(split)
-        image = pl.col("image_id").cast(pl.Enum(roster.names)).to_physical()
-        cells = (
-            work.scan("segmentation_errors", conditions)
-            .filter(pl.col("image_id").is_in(roster.names.filter(roster.within(split)).to_list()))
-            .group_by("condition", "segmenter", "truth")
-            .agg(image.sort(), pl.col("e1").sort_by(image))  # in one order, so that sums are repeatable
-            .collect()
-        )
-        for condition, segmenter, truth, positions, values in cells.iter_rows(buffer_size=16):
-            counts = evaluation.subject_counts(subjects)
-            replicates = evaluation.mean_replicates(np.array(values), subject[positions], counts)
-            result = Result(float(np.mean(values)), len(set(subject[positions])), replicates)
-            yield Setting("e1", split, condition, segmenter, truth=truth), result
-
-
-def _verdicts(sides: list[tuple[Result, Result]], subjects: int) -> list[Row]:
-    paired = [
-        a.replicates - b.replicates for a, b in sides if a.replicates is not None and b.replicates is not None
+        eers.select(*setting, measure=pl.lit("frr_at_far0"), value="frr_at_far0", pairs="genuine_pairs"),
     ]
-    if not paired:
-        return [{}] * len(sides)
-    judged = evaluation.contrasts(np.array([a.value - b.value for a, b in sides]), np.array(paired), subjects)
+
+
+def _mean_errors(errors: pl.LazyFrame, protocol: Protocol, split: str) -> pl.LazyFrame:
+    subject, subjects = protocol.subjects(split)
+
+    def mean(image: list[int], e1: list[float]) -> Row:
+        replicates = evaluation.mean_replicates(
+            np.array(e1), subject[image], evaluation.subject_counts(subjects)
+        )
+        return {
+            "value": float(np.mean(e1)),
+            "subjects": len(set(subject[image])),
+            "replicates": pl.Series(replicates),
+        }
+
+    inside = pl.col("image_id").is_in(protocol.names.filter(protocol.within(split)).implode())
+    image = protocol.position("image_id")
+    cells = (
+        errors.filter(inside, (pl.col("condition") == UNCOMPRESSED) | (split == "all"))
+        .group_by("condition", "segmenter", "truth")
+        .agg(image=image.sort(), e1=pl.col("e1").sort_by(image))  # in one order, so that sums are repeatable
+    )
+    return map_rows(mean, cells).drop("image", "e1").with_columns(measure=pl.lit("e1"), split=pl.lit(split))
+
+
+def _judged(family: pl.DataFrame) -> pl.DataFrame:
+    rows = family.drop("replicates", "baseline_replicates").with_columns(family_size=pl.len())
+    if family["replicates"].has_nulls():
+        return rows
+    paired = np.array([row.to_numpy() for row in family["replicates"] - family["baseline_replicates"]])
+    judged = evaluation.contrasts(family["difference"].to_numpy(), paired, family["subjects"][0])
     verdicts = {"ci_low": judged.low, "ci_high": judged.high, "p_adjusted": judged.p_adjusted}
-    return pl.DataFrame(verdicts | {"significant": judged.significant}, nan_to_null=True).to_dicts()
+    return rows.hstack(pl.DataFrame(verdicts | {"significant": judged.significant}, nan_to_null=True))
 
 
-def _paper_bound(ours: Result, theirs: Result) -> Row:
-    if ours.pairs is None:
-        return {}
-    bound = evaluation.significance_bound(max(ours.value, theirs.value), ours.pairs)
-    return {"paper_bound": bound, "exceeds_paper_bound": abs(ours.value - theirs.value) >= bound > 0}
+def _paper_bound(value: float, baseline_value: float, pairs: int | None) -> Row:
+    bound = None if pairs is None else evaluation.significance_bound(max(value, baseline_value), pairs)
+    exceeds = None if bound is None else abs(value - baseline_value) >= bound > 0
+    return {"paper_bound": bound, "exceeds_paper_bound": exceeds}
 
 
-TABLE = Table(
+CONTRASTS = Table(
     name="contrasts",
     description="One row for each setting and its baseline: their difference, its paired interval and a verdict.",
     stage="answers",
-    version=VERSION,
-    reads=(images.TABLE, segmentation_errors.TABLE, eers.TABLE),
-    columns=columns.DATASET
-    | {
+    columns={
         "comparison": Column(
             pl.String, "recompressed - single, compressed - uncompressed, CUC - CCC, or fused - single."
         ),
@@ -199,10 +166,17 @@ TABLE = Table(
         "truth",
         "baseline_segmenter",
     ),
-    item="dataset",
-    cell=(),
-    plan=plan,
-    compute=compute,
+    per="dataset",
+    wanted=lambda design: pl.DataFrame({"rows": [1 + 4 * len(design.comparisons)]}),
+    inputs={
+        "images": IMAGES,
+        "labels": LABELS,
+        "conditions": CONDITIONS,
+        "segmenters": SEGMENTERS,
+        "eers": EERS,
+        "errors": SEGMENTATION_ERRORS,
+    },
+    compute=contrast,
     summary=lambda rows: rows.group_by("comparison", "measure").agg(
         contrasts=pl.len(),
         significant=pl.sum("significant"),

@@ -1,63 +1,89 @@
 """Error rates, with their uncertainty over subjects."""
 
-from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from irisassets import evaluation
-from irisassets.catalog.conditions import UNCOMPRESSED
-from irisassets.catalog.recipes import digest
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table
-from irisassets.catalog.work import Work
-from irisassets.tables import codes, columns, images, scores
-from irisassets.tables.roster import Roster
+from irisassets.arrays import Mask
+from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.grids import Impostors
+from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns
+from irisassets.tables.codes import CODES
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row, map_rows
+from irisassets.tables.scores import CELL, SCORES, of_cell, protocol_of
+from irisassets.tables.sources import LABELS
 
-VERSION = 1
 ROC_POINTS = 120
 
 
-def plan(study: Study) -> Iterator[Block]:
-    for block in study.blocks(scores.TABLE):
-        yield Block(
-            block.items, {cell: digest("eers", VERSION, key) for cell, key in block.cells.items()}, rows=2
-        )
-
-
-def compute(work: Work) -> Iterator[Row]:
-    roster = work.once(Roster.of)
-    failures = (
-        work.scan("codes", [work.item])
-        .filter(pl.col("failure").is_not_null())
-        .select("segmenter", "extractor", "image_id")
-        .collect()
+def wanted(design: Design) -> pl.DataFrame:
+    # Fused masks exist for the test half alone, which must not pass for the whole set.
+    splits = pl.when(images="test").then(pl.lit(["test"])).otherwise(pl.lit(["all", "test"]))
+    return design.comparisons.select(
+        *columns.CONDITION,
+        *columns.SYSTEM,
+        "impostors",
+        splits=splits,
+        imported=pl.col("role") == "imported",
+        rows=2,
     )
-    for (segmenter, extractor, scenario), pairs in scores.read(work, work.item, roster):
-        failed = roster.positions(failures.filter(segmenter=segmenter, extractor=extractor)["image_id"])
-        # Fused masks exist for the test half alone, which must not pass for the whole set.
-        for split in ("test",) if {"+", "&"} & set(segmenter) else ("all", "test"):
-            inside = roster.within(split)
-            chosen = pairs.filter(inside[pairs["first"].to_numpy()] & inside[pairs["second"].to_numpy()])
-            if chosen["genuine"].n_unique() == 2:
-                yield {
-                    "segmenter": segmenter,
-                    "extractor": extractor,
-                    "scenario": scenario,
-                    "split": split,
-                    "failures": int(inside[failed].sum()),
-                    **_rates(chosen, roster, split),
-                }
 
 
-def _rates(pairs: pl.DataFrame, roster: Roster, split: str) -> Row:
+def rate(
+    wanted: pl.LazyFrame,
+    images: pl.LazyFrame,
+    labels: pl.LazyFrame,
+    codes: pl.LazyFrame,
+    scores: pl.LazyFrame,
+) -> pl.LazyFrame:
+    protocols = cache(lambda impostors: protocol_of(images, labels, impostors))
+    key = ["condition", "segmenter", "extractor"]
+    uncoded = codes.filter(pl.col("failure").is_not_null()).group_by(key).agg(uncoded="image_id")
+
+    def rates(
+        cell: Row, impostors: Impostors, imported: bool, uncoded: list[str] | None, split: list[str]
+    ) -> list[Row | None]:
+        protocol = protocols(impostors)
+        pairs = of_cell(scores, cell, protocol)
+        first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
+        if imported:
+            one_sided = cell["scenario"] == "CUC"
+            failed = evaluation.failed_images(
+                first, second, pairs["failed"].to_numpy(), len(protocol.names), one_sided
+            )
+        else:
+            failed = protocol.names.is_in(uncoded or []).to_numpy()
+        rows: list[Row | None] = []
+        for name in split:
+            inside = protocol.within(name)
+            chosen = pairs.filter(inside[first] & inside[second])
+            rated = chosen["genuine"].n_unique() == 2
+            rows.append(
+                _rates(chosen, protocol, name) | {"failures": int(failed[inside].sum())} if rated else None
+            )
+        return rows
+
+    cells = wanted.join(uncoded, on=key, how="left").with_columns(cell=pl.struct(CELL), split="splits")
+    return map_rows(rates, cells.explode("split"), each=["split"])
+
+
+def _rates(pairs: pl.DataFrame, protocol: Protocol, split: str) -> Row:
     score, genuine, failed, first, second = (
         pairs[name].to_numpy() for name in ("score", "genuine", "failed", "first", "second")
     )
     rates = evaluation.error_rates(score, genuine)
-    sound = score[~failed], genuine[~failed]
-    both_kinds = sound[1].any() and not sound[1].all()
-    subject, subjects = roster.subjects(split)
+    dominated = protocol.dominant[first] | protocol.dominant[second]
+
+    def eer_without(left_out: Mask) -> float | None:
+        kinds = genuine[~left_out]
+        return evaluation.error_rates(score[~left_out], kinds).eer if 0 < kinds.sum() < len(kinds) else None
+
+    subject, subjects = protocol.subjects(split)
     replicates = evaluation.eer_replicates(
         score, genuine, subject[first], subject[second], evaluation.subject_counts(subjects)
     )
@@ -71,17 +97,18 @@ def _rates(pairs: pl.DataFrame, roster: Roster, split: str) -> Row:
         "ci_high": ci_high,
         "eer_tie_low": rates.eer_low,
         "eer_tie_high": rates.eer_high,
-        "eer_without_failures": evaluation.error_rates(*sound).eer if both_kinds else None,
+        "eer_without_failures": eer_without(failed),
+        "eer_without_dominant_eyes": eer_without(dominated) if dominated.any() else None,
         "frr_at_far0": rates.frr_at_far0,
         "frr_at_far_1e3": rates.frr_at_far_1e3,
         "frr_at_far_1e4": rates.frr_at_far_1e4,
-        "d_prime": evaluation.d_prime(*sound) if both_kinds else None,
+        "d_prime": evaluation.d_prime(score[~failed], genuine[~failed]),
         "genuine_pairs": int(genuine.sum()),
         "impostor_pairs": int((~genuine).sum()),
-        "impostors_sampled": roster.pairs.sampled,
+        "impostors_sampled": protocol.pairs.sampled,
         "failed_pairs": int(failed.sum()),
         "subjects": compared,
-        "closest_impostors": f"{roster.names[int(first[closest])]} ~ {roster.names[int(second[closest])]}",
+        "closest_impostors": f"{protocol.names[int(first[closest])]} ~ {protocol.names[int(second[closest])]}",
         "replicates": replicates.tolist(),
         "roc_threshold": threshold.tolist(),
         "roc_far": far.tolist(),
@@ -93,18 +120,15 @@ def _rate(comment: str, nullable: bool = False) -> Column:
     return Column(pl.Float64, comment, nullable)
 
 
-def _series(comment: str) -> Column:
-    return Column(pl.List(pl.Float32), comment, bulky=True)
+def _series(comment: str, dtype: type[pl.DataType] = pl.Float32) -> Column:
+    return Column(pl.List(dtype), comment, blob=True)
 
 
-TABLE = Table(
+EERS = Table(
     name="eers",
     description="One row for each condition, segmenter, extractor, scenario and split: error rates, as fractions.",
     stage="accuracy",
-    version=VERSION,
-    reads=(images.TABLE, codes.TABLE, scores.TABLE),
-    columns=columns.DATASET
-    | columns.CONDITION
+    columns=columns.CONDITION
     | columns.SYSTEM
     | {
         "split": Column(pl.String, "all, or test for the pairs within the test half."),
@@ -114,6 +138,9 @@ TABLE = Table(
         "eer_tie_low": _rate("The lower of FAR and FRR at the EER's threshold."),
         "eer_tie_high": _rate("The higher of the two. Tied scores keep them apart."),
         "eer_without_failures": _rate("EER of the comparisons that did not fail.", True),
+        "eer_without_dominant_eyes": _rate(
+            "EER without the eyes in dominant_eyes; null if that is empty.", True
+        ),
         "frr_at_far0": _rate("False rejection rate with no false accept."),
         "frr_at_far_1e3": _rate("False rejection rate at a FAR of 0.1 %; null with too few impostors.", True),
         "frr_at_far_1e4": _rate(
@@ -125,7 +152,9 @@ TABLE = Table(
         "impostors_sampled": Column(
             pl.Boolean, "The impostor pairs are a seeded sample, as there were too many."
         ),
-        "failures": Column(pl.Int64, "Images that have no code under this condition."),
+        "failures": Column(
+            pl.Int64, "Images that have no code under this condition, or no score from an imported matcher."
+        ),
         "failed_pairs": Column(
             pl.Int64, "Comparisons that got the worst score for want of a code or a score."
         ),
@@ -134,15 +163,20 @@ TABLE = Table(
             pl.String, "The impostor pair with the lowest score, which sets frr_at_far0."
         ),
         "replicates": _series("The EER in each bootstrap replicate; the same draws in every row of a split."),
-        "roc_threshold": _series("Thresholds of the ROC points."),
+        "roc_threshold": _series("Thresholds of the ROC points.", pl.Float64),
         "roc_far": _series("False accept rate at each."),
         "roc_frr": _series("False rejection rate at each."),
     },
     key=("condition", "segmenter", "extractor", "scenario", "split"),
-    item="condition",
-    cell=("segmenter", "extractor", "scenario"),
-    plan=plan,
-    compute=compute,
+    per="dataset",
+    wanted=wanted,
+    inputs={
+        "images": IMAGES,
+        "labels": LABELS,
+        "codes": CODES.on("condition", "segmenter", "extractor"),
+        "scores": SCORES.on(*CELL),
+    },
+    compute=rate,
     summary=lambda rows: rows.filter(condition=UNCOMPRESSED, scenario="CCC", split="all").select(
         "segmenter", "extractor", "eer", "ci_low", "ci_high", "failures"
     ),

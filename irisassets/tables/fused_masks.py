@@ -1,69 +1,75 @@
 """Step 4 of Wild et al.: each pair of segmenters fused, with and without selection, on the test half."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
-from irisassets import fusion
-from irisassets.catalog.conditions import UNCOMPRESSED
-from irisassets.catalog.recipes import Recipe, recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
-from irisassets.tables import columns, images, outlines, predictions, quality_features
-
-VERSION = 1
-
-
-def recipes(study: Study) -> dict[str, Recipe]:
-    """For each fused segmenter: `a+b` selects by predicted error, and `a&b` does not."""
-    predicted, plain = predictions.recipes(study), quality_features.recipes(study)
-    fused = {}
-    for a, b in quality_features.pairs(study) if predicted else ():
-        both = f"{a}&{b}"
-        fused[f"{a}+{b}"] = recipe("fused_masks", VERSION, predicted[a], predicted[b], predicted[both])
-        fused[both] = recipe("fused_masks", VERSION, plain[both])
-    return fused
+from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns, outlines
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.pictures import Original, map_pictures
+from irisassets.tables.predictions import PREDICTIONS
+from irisassets.tables.quality_features import QUALITY_FEATURES
 
 
-def plan(study: Study) -> Iterator[Block]:
-    cells = {(UNCOMPRESSED, name): cell for name, cell in recipes(study).items()}
-    return per_image(study, cells, study.named("test"))
+def wanted(design: Design) -> pl.DataFrame:
+    """`options` are the candidates to choose from: the pair's own, and then each member's if it selects."""
+    fusions = design.segmenters.filter(role="fusion").join(
+        design.candidates, on="members", maintain_order="left"
+    )
+    return fusions.select(
+        "segmenter",
+        "images",
+        options=pl.when("selects")
+        .then(pl.concat_list("candidate", "members"))
+        .otherwise(pl.concat_list("candidate")),
+        predicted=pl.when("selects").then(pl.concat_list("candidate", "members")),
+    ).join(design.conditions.filter(condition=UNCOMPRESSED), how="cross")
 
 
-def compute(work: Work) -> Iterator[Row]:
-    if not (shape := images.shape(work)):
-        return
-    candidates = {row["candidate"]: row for row in work.rows("quality_features")}
-    predicted = {row["candidate"]: row["predicted_e2"] for row in work.rows("predictions")}
-    for condition, name in work.cells:
-        chosen = name
-        if "+" in name:
-            if not predicted:
-                continue
-            first, second = name.split("+")
-            chosen = fusion.select(first, second, predicted)
-        found = outlines.from_row(candidates[chosen], shape)
-        yield {"condition": condition, "segmenter": name, "chosen": chosen, **outlines.to_row(found)}
+def fuse(
+    wanted: pl.LazyFrame, images: pl.LazyFrame, features: pl.LazyFrame, predictions: pl.LazyFrame
+) -> pl.LazyFrame:
+    """The option with the lowest predicted error. Ties go to the first, as does the case that all have failed."""
+    key = ["image_id", "candidate"]
+    options = wanted.with_columns(candidate="options", place=pl.int_ranges(pl.col("options").list.len()))
+    options = options.explode("candidate", "place")
+    chosen = pl.concat(
+        [
+            options.filter(pl.col("predicted").is_null()),
+            options.filter(pl.col("predicted").is_not_null()).join(predictions, on=key),
+        ],
+        how="diagonal",
+    )
+    chosen = chosen.sort("predicted_e2", "place", nulls_last=True).unique(
+        ["image_id", "segmenter"], keep="first"
+    )
+    fitted = features.with_columns(visible=pl.lit(None, pl.Binary)).select(*key, found=outlines.OUTLINE)
+    return map_pictures(_outline, chosen.join(fitted, on=key).rename({"candidate": "chosen"}), images)
 
 
-TABLE = Table(
+def _outline(original: Original, found: Row) -> Row:
+    return outlines.to_row(outlines.from_row(found, original.shape))
+
+
+FUSED_MASKS = Table(
     name="fused_masks",
     description="One row for each uncompressed test image and fused pair: a+b with selection, a&b without.",
     stage="fusion",
-    version=VERSION,
-    reads=(images.TABLE, quality_features.TABLE, predictions.TABLE),
     columns=columns.IMAGE
     | columns.CONDITION
     | columns.SEGMENTER
     | {"chosen": Column(pl.String, "The candidate whose ellipses these are.")}
     | outlines.COLUMNS,
     key=("image_id", "condition", "segmenter"),
-    item="image_id",
-    cell=("condition", "segmenter"),
-    plan=plan,
-    compute=compute,
+    wanted=wanted,
+    inputs={
+        "images": IMAGES,
+        "features": QUALITY_FEATURES.on(candidate="options"),
+        "predictions": PREDICTIONS.on(candidate="predicted"),
+    },
+    compute=fuse,
     summary=lambda rows: rows.group_by("segmenter").agg(
-        share_fused=pl.col("chosen").str.contains("&").mean(), failures=pl.col("failure").count()
+        most_chosen=pl.col("chosen").mode().min(), failures=pl.col("failure").count()
     ),
 )

@@ -1,51 +1,44 @@
 """The true iris of each image that has a mask or point files."""
 
-from collections.abc import Iterator
+from pathlib import Path
 
 import polars as pl
 
 from irisassets import datasets
 from irisassets.arrays import Shape
-from irisassets.catalog.recipes import TRUTH, recipe
-from irisassets.catalog.sources import SourceFile
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
+from irisassets.catalog.files import SourceFile
+from irisassets.catalog.table import Column, Table
 from irisassets.datasets import rings
 from irisassets.errors import Failure
 from irisassets.segmentation import Ellipse, Segmentation
-from irisassets.tables import columns, images, outlines
-
-VERSION = 1
-RECIPE = recipe("ground_truth", VERSION, rings.VERSION, images.RECIPE, TRUTH)
-
-
-def covered(study: Study, split: str | None = None) -> list[str]:
-    """The images that have ground truth."""
-    return [name for name in study.named(split) if name in study.files[TRUTH.key]]
+from irisassets.tables import columns, outlines
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.pictures import Original, map_pictures
+from irisassets.tables.sources import TRUTH_FILES
 
 
-def plan(study: Study) -> Iterator[Block]:
-    def given(name: str) -> object:
-        image = study.images[name]
-        return image.mask and study.opened[image.mask], [study.opened[path] for path in image.points or ()]
-
-    return per_image(study, {(): RECIPE}, covered(study), given=given)
+def read(wanted: pl.LazyFrame, files: pl.LazyFrame, images: pl.LazyFrame) -> pl.LazyFrame:
+    return map_pictures(_read, files.group_by("image_id").agg("shows", "path", "sha256"), images)
 
 
-def compute(work: Work) -> Iterator[Row]:
-    mask, points = work.given
-    if shape := images.shape(work):
-        yield outlines.to_row(_read(mask, points, shape)) | {"estimated": not points}
+def _read(original: Original, shows: list[str], path: list[str], sha256: list[str | None]) -> Row:
+    files = {
+        what: SourceFile(Path(file), hashed) for what, file, hashed in zip(shows, path, sha256, strict=True)
+    }
+    return outlines.to_row(_truth(files, original.shape)) | {"estimated": "pupil" not in files}
 
 
-def _read(mask_file: SourceFile | None, points: list[SourceFile], shape: Shape) -> Segmentation:
+def _truth(files: dict[str, SourceFile], shape: Shape) -> Segmentation:
+    """Either its `visible` or its boundaries may be absent."""
     visible = None
     try:
-        if mask_file:
-            visible = mask_file.mask(shape)
-        if points or visible is None:
-            pupil, limbus = (Ellipse.fit(datasets.read_points(file.content())) for file in points)
+        if "visible" in files:
+            visible = files["visible"].mask(shape)
+        if "pupil" in files or visible is None:
+            pupil, limbus = (
+                Ellipse.fit(datasets.read_points(files[of].content())) for of in ("pupil", "limbus")
+            )
         else:
             pupil, limbus = rings.estimate(visible)
     except Failure as failure:
@@ -53,24 +46,17 @@ def _read(mask_file: SourceFile | None, points: list[SourceFile], shape: Shape) 
     return Segmentation(pupil, limbus, shape, visible)
 
 
-def truth(work: Work, shape: Shape) -> Segmentation | None:
-    """The current image's truth. Either its `visible` or its boundaries may be absent."""
-    return next((outlines.from_row(row, shape) for row in work.rows("ground_truth")), None)
-
-
-TABLE = Table(
+GROUND_TRUTH = Table(
     name="ground_truth",
     description="One row for each image with ground truth: the visible iris, and the eyelid-free ring.",
     stage="sources",
-    version=VERSION,
-    reads=(images.TABLE,),
+    version=(1, rings.VERSION),
     columns=columns.IMAGE
     | {"estimated": Column(pl.Boolean, "The ring was estimated from the mask, for want of point files.")}
     | outlines.COLUMNS,
     key=("image_id",),
-    item="image_id",
-    cell=(),
-    plan=plan,
-    compute=compute,
+    wanted=lambda _: pl.DataFrame({"images": ["all with truth"]}),
+    inputs={"files": TRUTH_FILES, "images": IMAGES},
+    compute=read,
     summary=lambda rows: rows.group_by("estimated").agg(images=pl.len(), failures=pl.col("failure").count()),
 )

@@ -1,59 +1,50 @@
-"""Scores from other people's matchers, as `import-scores` leaves them in the catalog.
+"""Telling which pictures and pairs another matcher's scores are of.
 
-They hold for the files and pairs that were exported. Those are named in a tag, which stands in the exported
-folders' names and in the stored files', so that scores are never taken for those of other images.
+A tag stands for them. It is in the names of the exported folders and of the imported files, so that scores are
+never taken for those of other images. It hashes content, so it outlasts any upgrade that changes no picture.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
+import hashlib
+import shutil
 
-from irisassets.catalog.recipes import digest, recipe
-from irisassets.catalog.sources import SourceFile
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block
-from irisassets.evaluation import IMPOSTOR_CAP
-from irisassets.tables import variants
+import polars as pl
 
-
-def folder_name(study: Study, condition: str) -> str:
-    """Such as `jpg_grey_30-3fa9c1d2`."""
-    tag = study.whole(recipe(variants.recipe_for(condition), study.grid.impostors, IMPOSTOR_CAP))
-    return f"{condition.replace('/', '_')}-{tag[:8]}"
+from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.catalog.files import SourceFile, hash_pixels
+from irisassets.catalog.hashing import digest
+from irisassets.catalog.parts import Part, scan
+from irisassets.catalog.store import Store
+from irisassets.tables.pictures import from_png
 
 
-def file(study: Study, matcher: str, condition: str, scenario: str) -> Path:
-    return study.store.imports / study.name / matcher / scenario / f"{folder_name(study, condition)}.parquet"
+def tag(condition: str, pairs: pl.DataFrame, images: pl.LazyFrame, variants: pl.LazyFrame) -> str:
+    hashed = hashlib.sha256(pairs.select("enrolled", "probe").write_csv().encode())
+    hashed.update(images.select("image_id", "pixels_sha256").sort("image_id").collect().write_csv().encode())
+    if condition != UNCOMPRESSED:
+        for bitstream in (
+            variants.filter(condition=condition).sort("image_id").select("bitstream").collect()["bitstream"]
+        ):
+            hashed.update(bitstream or b"failed")
+    return hashed.hexdigest()[:8]
 
 
-def matchers(study: Study) -> list[str]:
-    return sorted(folder.name for folder in (study.store.imports / study.name).glob("*/"))
+def retag(store: Store, dataset: str) -> None:
+    """Format 1 tagged by versions, not by content. The files that its table `scores` used get the content's tag."""
+    images, variants, scores = (store.published(name, dataset) for name in ("images", "variants", "scores"))
+    if not (store.matchers(dataset) and images and variants and scores and images.parts and variants.parts):
+        return
+    if len({images.snapshot, variants.snapshot, scores.snapshot}) > 1:
+        return  # the stored pictures need not be those that were scored
+    hashes = pl.col("png").map_elements(lambda png: hash_pixels(from_png(png)), pl.String)
+    pixels = scan(images.parts).select("image_id", pixels_sha256=hashes).collect().lazy()
+    for part in map(Part.open, scores.parts):
+        for (matcher, _, scenario), (condition, key) in _format_1_lists(part):
+            for path in store.imported(dataset, matcher, scenario, condition).values():
+                if key == digest(path.name, SourceFile.hashed(path).sha256):
+                    pairs = scan([part.path]).filter(condition=condition).collect()
+                    new = tag(condition, pairs, pixels, scan(variants.parts))
+                    shutil.move(path, store.import_file(dataset, matcher, scenario, condition, new))
 
 
-def blocks(study: Study, version: int, pairs: int) -> Iterator[Block]:
-    for (matcher, scenario), files in _current(study).items():
-        keys = {name: digest(path.name, SourceFile.hashed(path).sha256) for name, path in files.items()}
-        yield Block(keys, {(matcher, matcher, scenario): digest("scores", version)}, pairs, files.__getitem__)
-
-
-def notes(study: Study) -> Iterator[str]:
-    current = {path for files in _current(study).values() for path in files.values()}
-    for matcher in matchers(study):
-        stored = list((study.store.imports / study.name / matcher).rglob("*.parquet"))
-        renewed = {(path.parent, path.name.rsplit("-", 1)[0]) for path in current}
-        if any((path.parent, path.name.rsplit("-", 1)[0]) not in renewed for path in stored):
-            yield (
-                f"Scores of {matcher} are left out, since the images, labels, grid or codecs of {study.name} have "
-                "changed since their export. Export the variants and import the scores again."
-            )
-
-
-def _current(study: Study) -> dict[tuple[str, str], dict[str, Path]]:
-    """For each matcher and scenario, the file of each condition."""
-    found: dict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
-    for matcher in matchers(study):
-        for condition in study.grid.recognised:
-            for scenario in ("CCC", "CUC"):
-                if (path := file(study, matcher, condition, scenario)).exists():
-                    found[matcher, scenario][condition] = path
-    return found
+def _format_1_lists(part: Part) -> list[tuple[tuple[str, ...], tuple[str, str]]]:
+    return [(cell, item) for cell in part.cells if len(cell) == 3 for item in part.items.items()]

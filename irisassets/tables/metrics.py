@@ -1,62 +1,39 @@
 """Image quality under each condition."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 import polars as pl
 
 from irisassets import quality
-from irisassets.catalog.recipes import recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
-from irisassets.tables import columns, images, variants
-
-VERSION = 1
-
-
-def plan(study: Study) -> Iterator[Block]:
-    for on_hold in (False, True):
-        cells = {
-            (condition, metric): recipe(
-                "metrics", VERSION, variants.recipe_for(condition), metric, quality.METRICS[metric].version
-            )
-            for condition in study.grid.measured
-            for metric in study.grid.metrics
-            if (metric not in study.usable_metrics) == on_hold
-        }
-        yield from per_image(study, cells, on_hold=on_hold)
+from irisassets.arrays import Grey
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.pictures import NOT_COMPRESSIBLE, Original, map_pictures
+from irisassets.tables.variants import VARIANTS
 
 
-def compute(work: Work) -> Iterator[Row]:
-    if (original := images.original(work)) is None:
-        return
-    wanted = {condition: tuple(metric for (metric,) in cells) for condition, cells in work.wanted().items()}
-    judges = {metrics: quality.Judge(original, metrics) for metrics in set(wanted.values())}
-    for picture, conditions in variants.decoded(work, original):
-        readings: dict[str, quality.Reading] = {}
-        for condition in conditions:
-            metrics = wanted[condition]
-            if picture is None:
-                readings = dict.fromkeys(metrics, quality.Reading(None, variants.NOT_COMPRESSIBLE, False))
-            elif not readings.keys() >= set(metrics):
-                readings |= judges[metrics](picture)
-            for metric in metrics:
-                reading = readings[metric]
-                yield {
-                    "condition": condition,
-                    "metric": metric,
-                    "value": reading.value,
-                    "saturated": reading.saturated,
-                    "failure": reading.failure,
-                }
+def measure(wanted: pl.LazyFrame, images: pl.LazyFrame, variants: pl.LazyFrame) -> pl.LazyFrame:
+    return map_pictures(_measure, wanted, images, variants, each=["metric"])
 
 
-TABLE = Table(
+def _measure(original: Original, picture: Grey | None, metric: list[str]) -> list[Row]:
+    if picture is None:
+        return [vars(quality.Reading(None, NOT_COMPRESSIBLE))] * len(metric)
+    readings = _judge(original, frozenset(metric))(picture)
+    return [vars(readings[name]) for name in metric]
+
+
+@lru_cache(maxsize=1)
+def _judge(original: Original, metrics: frozenset[str]) -> quality.Judge:
+    return quality.Judge(original.pixels, sorted(metrics))
+
+
+METRICS = Table(
     name="metrics",
     description="One row for each image, condition and quality metric.",
     stage="quality",
-    version=VERSION,
-    reads=(images.TABLE, variants.TABLE),
     columns=columns.IMAGE
     | columns.CONDITION
     | {
@@ -68,14 +45,13 @@ TABLE = Table(
     }
     | columns.FAILURE,
     key=("image_id", "condition", "metric"),
-    item="image_id",
-    cell=("condition", "metric"),
-    plan=plan,
-    compute=compute,
+    wanted=lambda design: design.measurements,
+    inputs={"images": IMAGES, "variants": VARIANTS.on("condition")},
+    algorithms={"metric": quality.METRICS},
+    compute=measure,
     summary=lambda rows: rows.group_by("metric").agg(
         mean=pl.col("value").filter(~pl.col("saturated")).mean(),
         saturated=pl.sum("saturated"),
         undefined=pl.col("failure").count(),
     ),
-    notes=lambda study: [study.metrics_note] if study.metrics_note else [],
 )

@@ -1,20 +1,23 @@
 """A segmentation as columns, and back."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
 from irisassets.arrays import Shape
-from irisassets.catalog.table import Column, Row
-from irisassets.segmentation import Segmentation
+from irisassets.catalog.table import Column
+from irisassets.segmentation import Segmentation, Sizes
 from irisassets.segmentation.boundaries import from_parameters
 from irisassets.tables import columns
-from irisassets.tables.images import from_png, to_png
+from irisassets.tables.mapping import Row
+from irisassets.tables.pictures import from_png, to_png
 
 _PARAMETERS = "an ellipse's x, y, semi-axes and tilt, or a polygon's angle, x and y for each vertex."
 
 BOUNDARIES = {
-    "pupil": Column(pl.List(pl.Float64), f"The inner boundary: {_PARAMETERS}", True, bulky=True),
-    "limbus": Column(pl.List(pl.Float64), f"The outer boundary: {_PARAMETERS}", True, bulky=True),
+    "pupil": Column(pl.List(pl.Float64), f"The inner boundary: {_PARAMETERS}", True, blob=True),
+    "limbus": Column(pl.List(pl.Float64), f"The outer boundary: {_PARAMETERS}", True, blob=True),
 }
 
 COLUMNS = (
@@ -26,11 +29,13 @@ COLUMNS = (
     | BOUNDARIES
     | {
         "visible": Column(
-            pl.Binary, "The mask as a PNG file, where it is not just the ring.", True, bulky=True
+            pl.Binary, "The mask as a PNG file, where it is not just the ring.", True, blob=True
         )
     }
     | columns.FAILURE
 )
+
+OUTLINE = pl.struct("pupil", "limbus", "visible", "failure")  # all that `from_row` needs, as one column
 
 
 def to_row(found: Segmentation) -> Row:
@@ -45,6 +50,22 @@ def to_row(found: Segmentation) -> Row:
 
 
 def from_row(row: Row, shape: Shape) -> Segmentation:
-    pupil, limbus = (from_parameters(row[name]) if row[name] else None for name in ("pupil", "limbus"))
-    visible = from_png(row["visible"]) > 0 if row.get("visible") else None
-    return Segmentation(pupil, limbus, shape, visible, failure=row["failure"])
+    """Equal rows that come close together give one object, which draws its ring only once."""
+    return _restore(
+        tuple(row["pupil"] or ()), tuple(row["limbus"] or ()), row["visible"], row["failure"], shape
+    )
+
+
+@lru_cache(maxsize=16)
+def _restore(
+    pupil: tuple[float, ...], limbus: tuple[float, ...], png: bytes | None, failure: str | None, shape: Shape
+) -> Segmentation:
+    inner, outer = (
+        from_parameters(list(parameters)) if parameters else None for parameters in (pupil, limbus)
+    )
+    return Segmentation(inner, outer, shape, from_png(png) > 0 if png else None, failure=failure)
+
+
+def sizes(diameters: list[int]) -> Sizes:
+    """From the column that `Design.with_sizes` adds."""
+    return Sizes((diameters[0], diameters[1]), (diameters[2], diameters[3]))

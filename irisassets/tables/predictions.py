@@ -1,58 +1,39 @@
 """The predicted error of every candidate."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 
 from irisassets import fusion
-from irisassets.catalog.recipes import Recipe, recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
-from irisassets.tables import columns, predictor, quality_features
-
-VERSION = 1
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns
+from irisassets.tables.mapping import Row, map_rows
+from irisassets.tables.predictor import PREDICTOR
+from irisassets.tables.quality_features import CANDIDATE, QUALITY_FEATURES
 
 
-def recipes(study: Study) -> dict[str, Recipe]:
-    """For each candidate; none where there is no predictor."""
-    if not predictor.trainable(study):
-        return {}
-    trained = predictor.recipe_for(study)
-    return {
-        name: recipe("predictions", VERSION, trained, features)
-        for name, features in quality_features.recipes(study).items()
-    }
+def predict(wanted: pl.LazyFrame, features: pl.LazyFrame, predictor: pl.LazyFrame) -> pl.LazyFrame:
+    arrays = predictor.sort("position").group_by("array").agg("weight").collect()
+    if arrays.is_empty():
+        return pl.LazyFrame()
+    network = fusion.Network.from_arrays({name: np.array(values) for name, values in arrays.iter_rows()})
+
+    # One at a time, since the rounding of a matrix product depends on how many rows it has.
+    def error(values: list[float | None]) -> Row:
+        return {"predicted_e2": None if None in values else float(network.predict(np.array([values]))[0])}
+
+    return map_rows(error, features.select("image_id", "candidate", values=pl.concat_list(fusion.FEATURES)))
 
 
-def plan(study: Study) -> Iterator[Block]:
-    return per_image(study, {(name,): cell for name, cell in recipes(study).items()})
-
-
-def compute(work: Work) -> Iterator[Row]:
-    if (network := work.once(predictor.network)) is None:
-        return
-    for row in work.rows("quality_features"):
-        if (row["candidate"],) in work.cells:
-            features = [row[name] for name in fusion.FEATURES]
-            predicted = None if None in features else float(network.predict(np.array([features]))[0])
-            yield {"candidate": row["candidate"], "predicted_e2": predicted}
-
-
-TABLE = Table(
+PREDICTIONS = Table(
     name="predictions",
     description="One row for each uncompressed image and fusion candidate: the error that the predictor expects.",
     stage="fusion",
-    version=VERSION,
-    reads=(quality_features.TABLE, predictor.TABLE),
     columns=columns.IMAGE
-    | quality_features.CANDIDATE
+    | CANDIDATE
     | {"predicted_e2": Column(pl.Float64, "Predicted E2; null for a failed candidate.", True)},
     key=("image_id", "candidate"),
-    item="image_id",
-    cell=("candidate",),
-    plan=plan,
-    compute=compute,
+    wanted=lambda design: design.candidates.filter(design.trains),
+    inputs={"features": QUALITY_FEATURES.on("candidate"), "predictor": PREDICTOR},
+    compute=predict,
     summary=lambda rows: rows.group_by("candidate").agg(mean_predicted_e2=pl.mean("predicted_e2")),
 )

@@ -1,20 +1,17 @@
 """Steps 1 to 3 of Wild et al.: each single and pairwise candidate, its features and its true error."""
 
-from collections.abc import Iterator
-from itertools import combinations
-
 import polars as pl
 
 from irisassets import fusion
-from irisassets.catalog.conditions import UNCOMPRESSED
-from irisassets.catalog.recipes import Recipe, recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
+from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.catalog.table import Column, Table
 from irisassets.segmentation.errors import errors
-from irisassets.tables import columns, ground_truth, images, masks, outlines
-
-VERSION = 1
+from irisassets.tables import columns, outlines
+from irisassets.tables.ground_truth import GROUND_TRUTH
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.masks import MASKS
+from irisassets.tables.pictures import Original, map_pictures
 
 FEATURE_COMMENTS = (
     "Centre column of the pupil, in pixels.",
@@ -31,63 +28,40 @@ FEATURE_COMMENTS = (
 )
 
 
-def members(study: Study) -> list[str]:
-    """The segmenters that are fused."""
-    return (
-        [name for name in masks.of_the_originals(study) if name != "consensus"] if study.grid.fusion else []
-    )
+def describe(
+    wanted: pl.LazyFrame, images: pl.LazyFrame, masks: pl.LazyFrame, truth: pl.LazyFrame
+) -> pl.LazyFrame:
+    found = masks.group_by("image_id").agg("segmenter", found=outlines.OUTLINE)
+    rings = truth.filter(pl.col("failure").is_null()).select("image_id", truth=outlines.OUTLINE)
+    rows = wanted.join(found, on="image_id").join(rings, on="image_id", how="left")
+    return map_pictures(_describe, rows, images, each=["candidate"])
 
 
-def pairs(study: Study) -> list[tuple[str, str]]:
-    return list(combinations(members(study), 2))
-
-
-def recipes(study: Study) -> dict[str, Recipe]:
-    """For each candidate."""
-    return {
-        "&".join(names): recipe(
-            "quality_features",
-            VERSION,
-            fusion.VERSION,
-            ground_truth.RECIPE,
-            *(masks.recipe_for(study, UNCOMPRESSED, name) for name in names),
-        )
-        for names in [*zip(members(study)), *pairs(study)]
+def _describe(
+    original: Original, segmenter: list[str], found: list[Row], truth: Row | None, candidate: list[str]
+) -> list[Row]:
+    members = {
+        name: outlines.from_row(row, original.shape) for name, row in zip(segmenter, found, strict=True)
     }
-
-
-def plan(study: Study) -> Iterator[Block]:
-    return per_image(study, {(name,): cell for name, cell in recipes(study).items()})
-
-
-def compute(work: Work) -> Iterator[Row]:
-    if (image := images.original(work)) is None:
-        return
-    shape = (image.shape[0], image.shape[1])
-    needed = {name for candidate in work.wanted() for name in candidate.split("&")}
-    rows = [row for row in work.rows("masks", [UNCOMPRESSED]) if row["segmenter"] in needed]
-    candidates = fusion.candidates({row["segmenter"]: outlines.from_row(row, shape) for row in rows})
-    truth = ground_truth.truth(work, shape)
-    for name in work.wanted():
-        candidate = candidates[name]
-        row = {"candidate": name, **outlines.to_row(candidate)}
-        if (features := fusion.features(image, candidate)) is not None:
+    rows, candidates = [], fusion.candidates(members)
+    for fitted in (candidates[name] for name in candidate):
+        rows.append(row := outlines.to_row(fitted))
+        if (features := fusion.features(original.pixels, fitted)) is not None:
             row |= dict(zip(fusion.FEATURES, features.tolist(), strict=True))
-        if truth and not truth.failure:
-            row["e1"], row["e2"] = errors(candidate.ring, truth.ring)
-        yield row
+        if truth:
+            row["e1"], row["e2"] = errors(fitted.ring, outlines.from_row(truth, original.shape).ring)
+    return rows
 
 
 CANDIDATE = {
     "candidate": Column(pl.String, "Ellipses fitted to one segmenter's mask, or to two, as in caht&wahet.")
 }
 
-TABLE = Table(
+QUALITY_FEATURES = Table(
     name="quality_features",
     description="One row for each uncompressed image and fusion candidate: eleven features, and the true error.",
     stage="fusion",
-    version=VERSION,
-    reads=(images.TABLE, masks.TABLE, ground_truth.TABLE),
+    version=(1, fusion.VERSION),
     columns=columns.IMAGE
     | CANDIDATE
     | {
@@ -103,10 +77,9 @@ TABLE = Table(
     | outlines.BOUNDARIES
     | columns.FAILURE,
     key=("image_id", "candidate"),
-    item="image_id",
-    cell=("candidate",),
-    plan=plan,
-    compute=compute,
+    wanted=lambda design: design.candidates.with_columns(condition=pl.lit(UNCOMPRESSED)),
+    inputs={"images": IMAGES, "masks": MASKS.on("condition", segmenter="members"), "truth": GROUND_TRUTH},
+    compute=describe,
     summary=lambda rows: rows.group_by("candidate").agg(
         mean_e2=pl.mean("e2"), failures=pl.col("failure").count()
     ),

@@ -1,74 +1,60 @@
 """How far each mask is from the visible iris, from the eyelid-free ring, and from the original's mask."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
-from irisassets.arrays import Mask
-from irisassets.catalog.conditions import UNCOMPRESSED
-from irisassets.catalog.recipes import Recipe, recipe
-from irisassets.catalog.study import Study
-from irisassets.catalog.table import Block, Column, Row, Table, per_image
-from irisassets.catalog.work import Work
+from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.table import Column, Table
 from irisassets.segmentation.errors import errors
-from irisassets.tables import columns, fused_masks, ground_truth, images, masks, segmentations
+from irisassets.tables import columns, outlines
+from irisassets.tables.fused_masks import FUSED_MASKS
+from irisassets.tables.ground_truth import GROUND_TRUTH
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row
+from irisassets.tables.masks import MASKS
+from irisassets.tables.pictures import Original, map_pictures
 
-VERSION = 1
-ABSOLUTE = ("visible", "ring")
+RELATIVE = pl.col("truth") == "relative"
 
 
-def plan(study: Study) -> Iterator[Block]:
-    def cell(*parts: object) -> Recipe:
-        return recipe("segmentation_errors", VERSION, *parts)
+def wanted(design: Design) -> pl.DataFrame:
+    return design.errors.with_columns(before=pl.when(RELATIVE).then(pl.lit(UNCOMPRESSED)), absolute=~RELATIVE)
 
-    found = {
-        (condition, name): masks.recipe_for(study, condition, name)
-        for condition in study.grid.measured
-        for name in study.grid.segmenters
-    }
-    yield from per_image(
-        study, {(*key, "relative"): cell(of, found[UNCOMPRESSED, key[1]]) for key, of in found.items()}
+
+def compare(
+    wanted: pl.LazyFrame,
+    images: pl.LazyFrame,
+    masks: pl.LazyFrame,
+    fused: pl.LazyFrame,
+    before: pl.LazyFrame,
+    truth: pl.LazyFrame,
+) -> pl.LazyFrame:
+    key = ["image_id", "condition", "segmenter"]
+    found = pl.concat([rows.select(*key, "failure", found=outlines.OUTLINE) for rows in (masks, fused)])
+    rows = wanted.join(found, on=key)
+    originals = before.select("image_id", "segmenter", reference=outlines.OUTLINE)
+    relative = rows.filter(RELATIVE).join(originals, on=["image_id", "segmenter"])
+    absolute = rows.filter(~RELATIVE).join(
+        truth.select("image_id", reference=outlines.OUTLINE), on="image_id"
     )
-
-    found |= {
-        (UNCOMPRESSED, name): masks.recipe_for(study, UNCOMPRESSED, name)
-        for name in masks.of_the_originals(study)
-    }
-    fused = {(UNCOMPRESSED, name): of for name, of in fused_masks.recipes(study).items()}
-    for group, split in ((found, None), (fused, "test")):
-        cells = {
-            (*key, truth): cell(of, ground_truth.RECIPE) for key, of in group.items() for truth in ABSOLUTE
-        }
-        yield from per_image(study, cells, ground_truth.covered(study, split))
+    return map_pictures(_errors, pl.concat([relative, absolute]), images, each=["truth"])
 
 
-def compute(work: Work) -> Iterator[Row]:
-    if not (shape := images.shape(work)):
-        return
-    found = segmentations.Found(work, shape, work.wanted())
-    for condition, name, truth in work.cells:
-        result, reference = found.get(condition, name), _reference(found, name, truth)
-        if result and reference is not None:
-            e1, e2 = errors(result.ring if truth == "ring" else result.mask, reference)
-            row = {"condition": condition, "segmenter": name, "truth": truth}
-            yield row | {"e1": e1, "e2": e2, "failure": result.failure}
+def _errors(original: Original, found: Row, reference: Row, truth: list[str]) -> list[Row | None]:
+    ours, theirs = (outlines.from_row(row, original.shape) for row in (found, reference))
+
+    def against(kind: str) -> Row | None:
+        if (kind == "ring" and theirs.failure) or (kind == "visible" and theirs.visible is None):
+            return None  # the ground truth does not show this
+        e1, e2 = errors(ours.ring, theirs.ring) if kind == "ring" else errors(ours.mask, theirs.mask)
+        return {"e1": e1, "e2": e2}
+
+    return [against(kind) for kind in truth]
 
 
-def _reference(found: segmentations.Found, segmenter: str, truth: str) -> Mask | None:
-    if truth == "visible":
-        return found.truth.visible if found.truth else None
-    reference = found.get(UNCOMPRESSED, segmentations.TRUTH if truth == "ring" else segmenter)
-    if reference is None:
-        return None
-    return reference.ring if truth == "ring" else reference.mask
-
-
-TABLE = Table(
+SEGMENTATION_ERRORS = Table(
     name="segmentation_errors",
     description="One row for each image, condition, segmenter and kind of truth. A failure counts as an empty mask.",
     stage="accuracy",
-    version=VERSION,
-    reads=(images.TABLE, *segmentations.READS),
     columns=columns.IMAGE
     | columns.CONDITION
     | columns.SEGMENTER
@@ -82,10 +68,15 @@ TABLE = Table(
     }
     | columns.FAILURE,
     key=("image_id", "condition", "segmenter", "truth"),
-    item="image_id",
-    cell=("condition", "segmenter", "truth"),
-    plan=plan,
-    compute=compute,
+    wanted=wanted,
+    inputs={
+        "images": IMAGES,
+        "masks": MASKS.on("condition", "segmenter"),
+        "fused": FUSED_MASKS.on("condition", "segmenter"),
+        "before": MASKS.on("segmenter", condition="before"),
+        "truth": GROUND_TRUTH.where("absolute"),
+    },
+    compute=compare,
     summary=lambda rows: (
         rows.filter(pl.col("codec") == "none", pl.col("truth") != "relative")
         .group_by("segmenter", "truth")

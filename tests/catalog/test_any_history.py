@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irisassets.catalog import upkeep
+from irisassets.catalog import maintenance
 from irisassets.catalog.store import Store
 from irisassets.tables import TABLES
 from tests import support
@@ -67,9 +67,9 @@ def test_any_sequence_of_changes_ends_in_the_tables_of_a_fresh_run(history):
             for step in steps:
                 change(store, source, step)
             if ending == "prune":
-                upkeep.prune(store, TABLES, print)
+                maintenance.prune(store, TABLES, print)
             else:
-                support.update(store, tables=TABLES if ending == "run" else TABLES[:7])
+                support.update(store, only=TABLES if ending == "run" else TABLES[:7])
         support.update(store)
 
         fresh = Store(Path(folder, "fresh"))

@@ -14,8 +14,7 @@ import psutil
 import pytest
 
 from irisassets import Catalog
-from irisassets.catalog import run
-from irisassets.catalog import store as store_module
+from irisassets.catalog import dispatch, published
 from irisassets.catalog.parts import Part
 from tests.support import (
     assert_same_tables,
@@ -72,7 +71,7 @@ def test_a_full_disk_at_any_stage_loses_nothing(ran, store, source, undisturbed,
 def test_a_swap_that_stops_half_way_is_finished_by_the_next_run(ran, store, source, undisturbed, monkeypatch):
     put_eye(source, 4, 1)
     with monkeypatch.context() as old_system, pytest.raises(KeyboardInterrupt):
-        old_system.setattr(store_module, "_exchange", lambda *_: False)
+        old_system.setattr(published, "_exchange", lambda *_: False)
         fail_at(old_system, os, "rename", 2, KeyboardInterrupt())
         update(store)
     assert contents(store)["images"].is_empty()
@@ -81,7 +80,7 @@ def test_a_swap_that_stops_half_way_is_finished_by_the_next_run(ran, store, sour
 
 
 def test_work_is_stored_as_it_goes(store, monkeypatch):
-    monkeypatch.setattr(run, "UNIT_SECONDS", 0)
+    monkeypatch.setattr(dispatch, "TASK_SECONDS", 0)
     with monkeypatch.context() as stopping, pytest.raises(KeyboardInterrupt):
         fail_at(stopping, Part, "write", 5, KeyboardInterrupt())
         update(store)
@@ -93,20 +92,20 @@ def test_kills_and_two_runs_at_once_end_in_the_tables_of_one_worker(store, sourc
     log, arguments = tmp_path / "log", command(store, "run", "--workers", 2)
 
     with started(arguments, log) as process:
-        until(lambda: store.snapshot("images", "eyes"))
+        until(lambda: store.published("images", "eyes"))
         workers_of(process)[0].kill()
         assert process.wait(120) == 1
     assert "A worker process was killed" in log.read_text()
 
     with started(arguments, log) as process:
-        until(lambda: store.snapshot("variants", "eyes"))
+        until(lambda: store.published("variants", "eyes"))
         workers = workers_of(process)
         os.killpg(process.pid, signal.SIGINT)
         assert process.wait(120) != 0
         assert workers and not psutil.wait_procs(workers, 30)[1]
 
     with started(arguments, log) as process:
-        until(lambda: store.snapshot("codes", "eyes"))
+        until(lambda: store.published("codes", "eyes"))
         kill_tree(process)
     assert len(contents(store)["masks"]) == 12 * 5
 

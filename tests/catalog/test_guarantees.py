@@ -8,14 +8,17 @@ import numpy as np
 import polars as pl
 import pytest
 
-from irisassets import Catalog
-from irisassets.catalog import datasets, parts, settings, upkeep
+from irisassets import Catalog, quality, segmentation
+from irisassets.catalog import datasets, maintenance, parts, settings
 from irisassets.catalog.store import Store
 from irisassets.errors import InputError
-from irisassets.quality import METRICS
-from irisassets.segmentation import SEGMENTERS
-from irisassets.tables import TABLES, eers, images, metrics, scores, variants
-from tests.support import NAME, assert_same_tables, contents, edit, edit_grid, put_eye, study, update
+from irisassets.tables import TABLES
+from irisassets.tables.eers import EERS
+from irisassets.tables.images import IMAGES
+from irisassets.tables.metrics import METRICS
+from irisassets.tables.scores import SCORES
+from irisassets.tables.variants import VARIANTS
+from tests.support import NAME, assert_same_tables, contents, edit, edit_grid, planned, put_eye, update
 
 CONDITIONS = 5
 
@@ -37,7 +40,7 @@ def test_the_table_folders_hold_exactly_the_current_rows(ran, store, source):
 
 
 def test_a_reader_who_listed_the_files_before_a_swap_fails_rather_than_miscounts(ran, store, source):
-    before = store.scan("images")
+    before = Catalog(store.root).scan("images")
     put_eye(source, 4, 1)
     update(store)
     with pytest.raises(FileNotFoundError):
@@ -75,9 +78,11 @@ def test_content_counts_and_not_the_time_of_a_file(ran, store, source):
 
 
 def test_a_new_version_of_an_algorithm_redoes_what_depends_on_it(ran, store, monkeypatch):
-    monkeypatch.setitem(METRICS.built_in, "psnr", replace(METRICS["psnr"], version=99))
+    monkeypatch.setitem(quality.METRICS.built_in, "psnr", replace(quality.METRICS["psnr"], version=99))
     assert nonzero(update(store)) == {"metrics": 6 * CONDITIONS}
-    monkeypatch.setitem(SEGMENTERS.built_in, "caht", replace(SEGMENTERS["caht"], version=99))
+    monkeypatch.setitem(
+        segmentation.SEGMENTERS.built_in, "caht", replace(segmentation.SEGMENTERS["caht"], version=99)
+    )
     redone = {"masks", "segmentation_errors", "codes", "scores", "eers", "contrasts"}
     assert set(nonzero(update(store))) == redone
 
@@ -107,7 +112,7 @@ def test_a_missing_or_empty_source_folder_is_an_error_and_deletes_nothing(
         (source / folder).mkdir()
     with pytest.raises(InputError, match=str(source / folder)):
         update(store)
-    upkeep.prune(store, TABLES, print)
+    maintenance.prune(store, TABLES, print)
     assert_same_tables(before, store)
 
 
@@ -117,7 +122,7 @@ def test_after_prune_nothing_of_a_removed_image_is_left(ran, store, source, run_
     (source / "truth/002/L/01.png").unlink()
     if run_between:
         update(store)
-    upkeep.prune(store, TABLES, print)
+    maintenance.prune(store, TABLES, print)
 
     for file in store.root.rglob("*.parquet"):
         texts = pl.read_parquet(file).select(pl.col(pl.String)).write_csv() + str(parts.read_footer(file))
@@ -127,15 +132,15 @@ def test_after_prune_nothing_of_a_removed_image_is_left(ran, store, source, run_
 
 def test_a_table_with_a_missing_or_stale_upstream_fails_and_names_it(store, source):
     with pytest.raises(InputError, match="images is missing"):
-        update(store, tables=[variants.TABLE])
+        update(store, only=[VARIANTS])
     update(store)
     edit_grid(store, ratios=[15])
     with pytest.raises(InputError, match="variants is stale"):
-        update(store, tables=[metrics.TABLE])
+        update(store, only=[METRICS])
     with pytest.raises(InputError, match="codes is stale"):
-        update(store, tables=[eers.TABLE])
-    assert {"variants", "metrics", "eers"} <= set(upkeep.stale(study(store), TABLES))
-    assert "images" not in upkeep.stale(study(store), TABLES)
+        update(store, only=[EERS])
+    assert {"variants", "metrics", "eers"} <= set(maintenance.outdated(planned(store)))
+    assert "images" not in maintenance.outdated(planned(store))
 
 
 def test_views_do_not_join_new_rows_to_old_ones(store, source):
@@ -143,7 +148,7 @@ def test_views_do_not_join_new_rows_to_old_ones(store, source):
     update(store)
     assert len(Catalog(store.root).sql("from srcc_a"))
     put_eye(source, 1, 1, drawn_as=7)
-    update(store, tables=[images.TABLE, variants.TABLE, metrics.TABLE])
+    update(store, only=[IMAGES, VARIANTS, METRICS])
     with pytest.warns(UserWarning, match="Only some tables of eyes"):
         assert Catalog(store.root).sql("from srcc_a").is_empty()
 
@@ -183,17 +188,17 @@ def test_a_name_of_digits_stays_text(store):
 
 def test_a_newer_format_is_refused_by_name(store, monkeypatch):
     with monkeypatch.context() as future:
-        future.setattr(parts, "FORMAT_VERSION", 2)
+        future.setattr(parts, "FORMAT_VERSION", 99)
         update(store)
-    with pytest.raises(InputError, match="format 2"):
+    with pytest.raises(InputError, match="format 99"):
         update(store)
-    with pytest.raises(InputError, match="format 2"):
+    with pytest.raises(InputError, match="format 99"):
         Catalog(store.root).sql("from images")
 
 
 def test_a_dry_run_counts_what_a_run_computes(ran, store, source):
     put_eye(source, 4, 1)
-    planned = dict(upkeep.dry_run(study(store), TABLES).select("table", "rows_to_compute").rows())
+    planned = dict(maintenance.dry_run(planned(store)).select("table", "rows_to_compute").rows())
     computed = update(store)
     exact = (
         "images",
@@ -218,7 +223,7 @@ def test_a_folder_of_broken_files_is_an_error_and_empties_nothing(ran, store, so
 
 def test_a_table_that_alone_follows_a_new_grid_is_out_of_step(ran, store):
     edit_grid(store, impostors="first")
-    update(store, tables=[scores.TABLE])
+    update(store, only=[SCORES])
     with pytest.warns(UserWarning, match="Only some tables of eyes"):
         Catalog(store.root).sql("from eers")
 
@@ -227,5 +232,5 @@ def test_prune_leaves_nothing_of_a_data_set_that_the_settings_no_longer_name(ran
     parts.write_whole(store.report(NAME), b"eye images")
     store.settings_file.write_text("")
     datasets.prepare(store, TABLES)
-    upkeep.prune(store, TABLES, print)
+    maintenance.prune(store, TABLES, print)
     assert [path for path in store.root.rglob("*eyes*") if path.suffix != ".lock"] == []

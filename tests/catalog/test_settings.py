@@ -3,6 +3,7 @@ import re
 import pytest
 
 from irisassets.catalog import settings
+from irisassets.catalog.design import conditions_of
 from irisassets.catalog.grids import BUILT_IN
 from irisassets.catalog.store import Store
 from irisassets.errors import InputError
@@ -26,14 +27,11 @@ def test_a_key_left_out_has_its_value_in_quick(load):
 
 def test_sizes_in_bytes_replace_the_default_ratios(load):
     grid = load('[grids.mine]\ncodecs = ["jpg"]\nbytes = [2000]').grid("mine")
-    assert grid.conditions == ["none", "jpg/bytes/2000", "jpg/bytes/2000/q75"]
-
-
-def test_the_paper_grid_has_two_sets_of_195_conditions():
-    grid = BUILT_IN["paper"]
-    assert [len(grid.measured), len(grid.recognised), len(grid.conditions)] == [196, 196, 391]
-    assert "jxr/bmp24/75/q100" in grid.measured
-    assert "jxr/grey/75/q100" in grid.recognised
+    assert conditions_of(grid.plain())["condition"].to_list() == [
+        "none",
+        "jpg/bytes/2000",
+        "jpg/bytes/2000/q75",
+    ]
 
 
 def test_a_file_from_windows_reads_like_a_clean_one(load, tmp_path):
@@ -46,7 +44,6 @@ def test_a_file_from_windows_reads_like_a_clean_one(load, tmp_path):
     ("text", "message"),
     [
         ("[grids.g]\nratio = [5]", "Did you mean ratios?"),
-        ('[grids.g]\ncodecs = ["gif"]', "no codec 'gif'. Choose from: jpg"),
         ("[grids.g]\nratios = [0.5]", "grids.g.ratios"),
         ("[grids.g]\nprecompression = [101]", "grids.g.precompression"),
         (f"[grids.g]\nratios = {list(range(2, 1000))}", "the limit is 2,000"),

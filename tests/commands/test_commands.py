@@ -69,9 +69,9 @@ def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, sour
                 dg.AssetKey(name)
             ).asset_materialization.metadata
             assert metadata["dagster/row_count"].value == len(rows)
-            assert [
-                column.name for column in metadata["dagster/column_schema"].schema.columns
-            ] == rows.columns
+            assert [column.name for column in metadata["dagster/column_schema"].schema.columns] == rows.drop(
+                "dataset"
+            ).columns
             assert "L/01.png" not in metadata["summary"].value
         checks = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     assert run.is_success and store.report("eyes").exists()

@@ -14,7 +14,8 @@ from irisassets.defs import partitions
 from irisassets.defs.build import build_defs
 from irisassets.errors import InputError
 from irisassets.quality import METRICS
-from irisassets.tables import images
+from irisassets.tables import TABLES
+from irisassets.tables.images import IMAGES
 from tests.support import NAME, edit_grid, put_eye, update
 
 
@@ -82,8 +83,8 @@ def test_a_mistyped_cron_line_is_named(store):
 
 
 def test_the_sensor_catches_up_on_files_that_came_during_a_first_run(store, source, tick):
-    with datasets.hold(store, NAME, print) as study, ThreadPoolExecutor(1) as thread:
+    with datasets.locked(store, NAME, print) as study, ThreadPoolExecutor(1) as thread:
         put_eye(source, 4, 1)
         assert [tick(), tick()] == [[], []]
-        Run(study).materialise(images.TABLE, Workers(thread, 1))
+        Run(study, TABLES).materialise(IMAGES, Workers(thread, 1))
     assert tick() == [NAME]

@@ -3,13 +3,25 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from irisassets.catalog import database, datasets
+import polars as pl
+
+from irisassets.catalog import datasets
 from irisassets.catalog.store import Store
-from irisassets.catalog.views import views
+from irisassets.catalog.table import Column
+from irisassets.database import connection as database
+from irisassets.database.building import DATASET
+from irisassets.database.views import columns as views_columns
+from irisassets.database.views import views
 from irisassets.tables import TABLES, columns
 
 PAGE = Path(__file__).parents[2] / "docs" / "tables.md"
-SHARED = columns.IMAGE | columns.CONDITION | columns.SYSTEM | columns.FAILURE
+SHARED = (
+    {"dataset": Column(pl.String, DATASET["dataset"])}
+    | columns.IMAGE
+    | columns.CONDITION
+    | columns.SYSTEM
+    | columns.FAILURE
+)
 INTRODUCTION = """\
 # Tables and views
 
@@ -24,12 +36,12 @@ def text():
         store.create()
         datasets.prepare(store, TABLES)
         with database.connect(store) as connection:
-            listed = database.columns(connection)
+            listed = views_columns(connection)
 
     lines = [INTRODUCTION, *_rows({name: column.comment for name, column in SHARED.items()}), "## Tables\n"]
     for table in TABLES:
-        own = {name + " †" * c.bulky: c.comment for name, c in table.columns.items() if SHARED.get(name) != c}
-        shared = [name for name, column in table.columns.items() if SHARED.get(name) == column]
+        own = {name + " †" * c.blob: c.comment for name, c in table.columns.items() if SHARED.get(name) != c}
+        shared = ["dataset", *(name for name, column in table.columns.items() if SHARED.get(name) == column)]
         lines += [f"### {table.name}\n", f"{table.description} It has {_names(shared)}, and:\n", *_rows(own)]
     lines.append("## Views\n")
     for view in sorted(views(), key=lambda view: ("." in view.name, view.name)):

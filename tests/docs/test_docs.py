@@ -11,6 +11,7 @@ import pytest
 
 from irisassets import Catalog
 from irisassets.catalog import settings
+from irisassets.catalog.design import conditions_of
 from irisassets.catalog.grids import Grid
 from tests import support
 from tests.docs import tables_page
@@ -43,7 +44,7 @@ def test_the_settings_page_names_every_key_and_its_example_is_valid():
     for section in (settings.Dataset, Grid, settings.Schedule, settings.Compute):
         assert [key for key in section.model_fields if f"{key}`" not in page] == []
     example = settings.Settings.model_validate(tomllib.loads(blocks("docs/settings.md", "toml")[0]))
-    assert len(example.grid("mine").conditions) == 10
+    assert len(conditions_of(example.grid("mine").plain())) == 10
 
 
 def test_links_between_pages_lead_somewhere():

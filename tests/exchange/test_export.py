@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_curve
 
-from irisassets.catalog.run import Run
+from irisassets import Catalog
 from irisassets.exchange import export, vendor
 from tests import support
 from tests.support import NAME
@@ -18,8 +18,8 @@ def tiny(store):
 
 
 def test_score_files_give_our_error_rates_to_a_tool_that_takes_high_for_genuine(finished, tmp_path):
-    files = export.write_scores(Run(support.study(finished)), tmp_path)
-    eers = finished.scan("eers").collect()
+    files = export.write_scores(support.planned(finished), tmp_path)
+    eers = Catalog(finished.root).scan("eers").collect()
     whole = eers.filter((pl.col("split") == "all") | pl.col("segmenter").str.contains("[+&]"))
     assert files == len(whole)
     for row in whole.iter_rows(named=True):
@@ -34,14 +34,14 @@ def test_score_files_give_our_error_rates_to_a_tool_that_takes_high_for_genuine(
 
 
 def test_a_failure_gets_a_finite_score_below_all_others(tiny, tmp_path):
-    vendor.export_variants(support.study(tiny), tmp_path)
+    vendor.Export(support.planned(tiny)).write(tmp_path)
     pairs = pl.read_csv(tmp_path / "pairs.csv")
     same = pl.col("enrolled").str.head(-10) == pl.col("probe").str.head(-10)
     scored = pl.when(pl.int_range(pl.len()) > 0).then(pl.when(same).then(900).otherwise(-7))
     pairs.with_columns(score=scored).write_csv(tmp_path / "scores.csv")
-    vendor.import_scores(support.study(tiny), "acme", tmp_path / "scores.csv", similarity=True)
+    vendor.import_scores(support.planned(tiny), "acme", tmp_path / "scores.csv", similarity=True)
     support.update(tiny)
-    export.write_scores(Run(support.study(tiny)), tmp_path / "scores")
+    export.write_scores(support.planned(tiny), tmp_path / "scores")
     lowest, *others = np.sort(np.loadtxt(tmp_path / "scores/none/acme.acme.CCC.txt")[:, 1])
     assert -np.inf < lowest < -7 and set(others) == {-7, 900}
 

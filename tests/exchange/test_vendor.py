@@ -2,12 +2,11 @@ import polars as pl
 import pytest
 
 from irisassets import Catalog, compression
-from irisassets.catalog import upkeep
 from irisassets.errors import InputError
 from irisassets.exchange import vendor
 from irisassets.report.advice import advise
-from irisassets.tables import TABLES, scores
-from tests.support import NAME, contents, edit_grid, put_eye, study, update
+from irisassets.tables import notes
+from tests.support import NAME, contents, edit_grid, planned, put_eye, update
 
 
 @pytest.fixture
@@ -15,7 +14,7 @@ def pairs(store, tmp_path):
     """The exported list, filled in with CAHT and LG's own scores."""
     edit_grid(store, precompression=[], kept_boundaries=False)
     update(store)
-    assert vendor.export_variants(study(store), tmp_path / "out") == (6 * 3, 15 * 5)
+    assert vendor.Export(planned(store)).write(tmp_path / "out") == (6 * 3, 15 * 5)
     listed = pl.read_csv(tmp_path / "out/pairs.csv").drop("score")
     own = {
         (row["condition"], row["scenario"], row["enrolled"], row["probe"]): row["score"]
@@ -34,7 +33,7 @@ def pairs(store, tmp_path):
 
 def take(store, text, similarity=False):
     (file := store.root.parent / "scores.csv").write_text(text, encoding="utf-8")
-    return vendor.import_scores(study(store), "acme", file, similarity)
+    return vendor.import_scores(planned(store), "acme", file, similarity)
 
 
 def rates(store, segmenter):
@@ -103,13 +102,10 @@ def test_scores_are_never_taken_for_those_of_changed_images(store, source, pairs
     put_eye(source, 1, 1, drawn_as=5)
     update(store)
     assert rates(store, "acme") == []
-    assert "acme are left out" in next(scores.TABLE.notes(study(store)))
+    assert "acme are left out" in notes.everything(planned(store))[0]
     with pytest.raises(InputError, match="export --variants"):
         take(store, pairs.write_csv())
 
     put_eye(source, 1, 1)
     update(store)
     assert rates(store, "acme") == rates(store, "caht")
-    (source / "images/001/L/01.png").unlink()
-    upkeep.prune(store, TABLES, print)
-    assert not list(store.imports.rglob("*.parquet"))

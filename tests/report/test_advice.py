@@ -2,7 +2,7 @@ import duckdb
 import polars as pl
 import pytest
 
-from irisassets.catalog.views import views
+from irisassets.database.views import views
 from irisassets.report.advice import Advice, rounded_up
 
 

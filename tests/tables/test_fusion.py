@@ -6,21 +6,21 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from irisassets import Catalog, fusion
-from irisassets.tables import TABLES, predictor
-from tests.support import NAME, contents, edit, edit_grid, put_eyes, study, update
+from irisassets.tables import TABLES, notes
+from irisassets.tables.predictor import PREDICTOR
+from tests.support import NAME, contents, edit, edit_grid, planned, put_eyes, update
 
 
 def test_no_label_of_the_test_half_reaches_the_predictor(copy):
     before = contents(copy)["predictor"]
-    for image in study(copy).survey.images:
+    for image in planned(copy).snapshot.survey.images:
         if image.split == "test":
             image.points[1].write_text(
                 "".join(f"{160 + 70 * np.cos(t)} {120 + 70 * np.sin(t)}\n" for t in range(20))
             )
-    copy.retire("predictor", NAME)
-    shutil.rmtree(copy.spare_folder("predictor", NAME))
+    shutil.rmtree(copy.folder("predictor", NAME))
 
-    computed = update(copy, tables=TABLES[: TABLES.index(predictor.TABLE) + 1])
+    computed = update(copy, only=TABLES[: TABLES.index(PREDICTOR) + 1])
     assert computed["quality_features"] and computed["predictor"]
     assert_frame_equal(contents(copy)["predictor"], before, check_exact=True)
 
@@ -49,7 +49,7 @@ def test_without_ground_truth_there_is_consensus_and_a_word_on_the_predictor(sto
     }
     assert set(tables["segmentation_errors"]["truth"]) == {"relative"}
     assert tables["predictor"].is_empty() and tables["fused_masks"].is_empty()
-    (note,) = predictor.TABLE.notes(study(store))
+    (note,) = notes.everything(planned(store))
     assert f"needs ground truth for at least {fusion.MINIMUM_IMAGES}" in note
 
 

@@ -9,8 +9,8 @@ from PIL import Image
 
 from irisassets import Catalog
 from irisassets.catalog.store import Store
-from irisassets.tables import metrics, scores
-from tests.support import NAME, capture, contents, edit, edit_grid, new_catalog, study, update
+from irisassets.tables import notes
+from tests.support import NAME, capture, contents, edit, edit_grid, new_catalog, planned, put_eye, update
 
 
 def test_each_bad_file_gets_a_problem_and_the_rest_runs(store, source):
@@ -71,22 +71,25 @@ def test_a_set_without_genuine_pairs_says_so_and_has_no_eer(store, source):
         second.unlink()
     update(store)
     assert contents(store)["eers"].is_empty()
-    assert "no genuine pairs" in next(scores.TABLE.notes(study(store)))
+    assert "no genuine pairs" in notes.everything(planned(store))[0]
 
 
-def test_metrics_whose_parameters_are_missing_are_filled_in_later(store, monkeypatch, tmp_path):
+def test_metrics_whose_parameters_are_missing_are_filled_in_later(store, source, monkeypatch):
     edit_grid(store, metrics=["psnr", "nrpqa"])
     with monkeypatch.context() as offline:
         offline.setattr("irisassets.quality.usable", lambda *_, **__: (["psnr"], "Leaving out nrpqa"))
         update(store)
-        assert list(metrics.TABLE.notes(study(store))) == ["Leaving out nrpqa"]
+        assert list(notes.everything(planned(store))) == ["Leaving out nrpqa"]
         assert set(contents(store)["metrics"]["metric"]) == {"psnr"}
         offline.undo()
         assert update(store)["metrics"] == 30
 
         offline.setattr("irisassets.quality.usable", lambda *_, **__: (["psnr"], "Leaving out nrpqa"))
+        put_eye(source, 4, 1)
         update(store)
-    assert set(contents(store)["metrics"]["metric"]) == {"psnr", "nrpqa"}
+        assert contents(store)["metrics"]["metric"].value_counts().rows() == [("psnr", 35)]  # and no holes
+    assert update(store)["metrics"] == 5
+    assert len(contents(store)["metrics"]) == 70
 
 
 def test_a_catalog_inside_the_image_folder_is_no_part_of_it(source):

@@ -5,13 +5,16 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
+from irisassets.catalog.conditions import parse
 from scipy.stats import spearmanr
 
 from irisassets import Catalog
-from irisassets.catalog.conditions import parse
 from irisassets.catalog.parts import Part
 from irisassets.catalog.store import Store
-from irisassets.tables import TABLES, metrics, segmentation_errors, variants
+from irisassets.tables import TABLES
+from irisassets.tables.metrics import METRICS
+from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
+from irisassets.tables.variants import VARIANTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.stats.ConstantInputWarning")
 
@@ -36,23 +39,21 @@ def numbers():
 
 @pytest.fixture(scope="module")
 def catalog(numbers, tmp_path_factory):
-    rows = {variants.TABLE: [], metrics.TABLE: [], segmentation_errors.TABLE: []}
+    rows = {VARIANTS: [], METRICS: [], SEGMENTATION_ERRORS: []}
     for quality, image, (step, ratio) in product(SERIES, IMAGES, enumerate(RATIOS)):
         key = {"dataset": "d", "image_id": str(image), **parse(f"jpg/grey/{ratio}{SERIES[quality]}").columns}
-        rows[variants.TABLE].append(key | {"bytes": 100, "target_bytes": 100, "reached": True})
+        rows[VARIANTS].append(key | {"bytes": 100, "target_bytes": 100, "reached": True})
         for name in ("psnr", "nqm", "niqe"):
             value = numbers[quality, name][image, step]
-            rows[metrics.TABLE].append(
-                key | {"metric": name, "value": value, "saturated": bool(np.isinf(value))}
-            )
+            rows[METRICS].append(key | {"metric": name, "value": value, "saturated": bool(np.isinf(value))})
         for name in ("visible", "relative"):
             error = {"segmenter": "caht", "truth": name, "e1": numbers[quality, name][image, step], "e2": 0.0}
-            rows[segmentation_errors.TABLE].append(key | error)
+            rows[SEGMENTATION_ERRORS].append(key | error)
     store = Store(tmp_path_factory.mktemp("made-up"))
     store.create()
     store.declare(TABLES)
     for table, made in rows.items():
-        part = Part.write(store.spare_folder(table.name, "d"), [pl.DataFrame(made, table.schema)], {}, {})
+        part = Part.write(store.cache_folder(table.name, "d"), [pl.DataFrame(made, table.schema)], {}, {})
         store.publish(table, "d", [part], "0")
     return Catalog(store.root)
 

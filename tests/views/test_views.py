@@ -3,8 +3,9 @@ import polars as pl
 import pytest
 
 from irisassets import Catalog
-from irisassets.catalog import database, datasets
-from irisassets.catalog.views import views
+from irisassets.catalog import datasets
+from irisassets.database import connection as database
+from irisassets.database.views import views
 from irisassets.evaluation import significance_bound
 from irisassets.tables import TABLES
 from tests.support import NAME, edit, put_eye, put_eyes, update

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from irisassets import datasets
-from irisassets.arrays import Mask, Shape
+from irisassets.arrays import Grey, Mask, Shape
 from irisassets.errors import Failure, InputError
 
 LARGEST_FILE = 500_000_000  # bytes; more than any image within the limit of 50 megapixels
@@ -45,3 +45,8 @@ class SourceFile:
                 f"mask is {mask.shape[1]} x {mask.shape[0]} but its image is {shape[1]} x {shape[0]}"
             )
         return mask
+
+
+def hash_pixels(image: Grey) -> str:
+    """The same for one picture in any file."""
+    return hashlib.sha256(repr(image.shape).encode() + image.tobytes()).hexdigest()

@@ -12,7 +12,9 @@ from graphlib import TopologicalSorter
 from itertools import takewhile
 from pathlib import Path
 
-from irisassets.catalog import bundled
+import duckdb
+
+from irisassets import bundled
 
 
 @dataclass(frozen=True)
@@ -49,3 +51,13 @@ def _read(path: Path) -> View:
         comments={name: text for names, text in described for name in names.split(", ")},
         query="\n".join(lines[len(header) :]),
     )
+
+
+def columns(connection: duckdb.DuckDBPyConnection) -> dict[str, list[tuple[str, str, str | None]]]:
+    """For each view, the name, type and comment of its columns."""
+    listed = connection.execute(
+        """SELECT if(schema_name = 'main', '', schema_name || '.') || table_name,
+                  list((column_name, data_type, comment) ORDER BY column_index)
+           FROM duckdb_columns() WHERE NOT internal GROUP BY ALL"""
+    )
+    return dict(listed.fetchall())

@@ -2,39 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from irisassets import evaluation
 from irisassets.arrays import Ints, Mask
-from irisassets.catalog.work import Work
+from irisassets.catalog.grids import Impostors
 
 
-@dataclass(frozen=True)
-class Roster:
+class Protocol:
     """The images in order of their names; everything else refers to them by position."""
 
-    images: pl.DataFrame
-    eyes: Ints
-    impostors: Literal["first", "all"]
-
-    @classmethod
-    def of(cls, work: Work) -> Roster:
-        return cls.from_images(work.scan("images"), work.grid.impostors)
-
-    @classmethod
-    def from_images(cls, images: pl.LazyFrame, impostors: Literal["first", "all"]) -> Roster:
-        rows = images.select("image_id", "subject", "eye", "split").sort("image_id").collect()
-        eyes = rows.select(pl.struct("subject", "eye").rank("dense") - 1).to_series().to_numpy()
-        return cls(rows, eyes.astype(np.int64), impostors)
-
-    @property
-    def names(self) -> pl.Series:
-        return self.images["image_id"]
+    def __init__(self, labels: pl.LazyFrame, impostors: Impostors = "first") -> None:
+        self.images = labels.select("image_id", "subject", "eye", "split").sort("image_id").collect()
+        self.names = self.images["image_id"]
+        eyes = self.images.select(pl.struct("subject", "eye").rank("dense") - 1).to_series()
+        self.eyes: Ints = eyes.to_numpy().astype(np.int64)
+        self.impostors: Impostors = impostors
 
     @cached_property
     def pairs(self) -> evaluation.Pairs:
@@ -43,6 +29,20 @@ class Roster:
     @cached_property
     def named_pairs(self) -> pl.DataFrame:
         return self.name(self.pairs.first, self.pairs.second, self.pairs.genuine)
+
+    @cached_property
+    def dominant(self) -> Mask:
+        """The images of the few eyes that supply most of the genuine pairs, if there are such eyes."""
+        return evaluation.dominant_eyes(self.eyes)[self.eyes]
+
+    def dominant_eyes(self) -> pl.DataFrame:
+        """Those eyes, with their numbers of images and their shares of the genuine pairs."""
+        genuine = self.pairs.first[self.pairs.genuine]
+        shares = np.bincount(genuine, minlength=len(self.names)) / max(len(genuine), 1)
+        images = self.images.with_columns(share=shares).filter(self.dominant)
+        return images.group_by("subject", "eye", maintain_order=True).agg(
+            images=pl.len(), share=pl.sum("share")
+        )
 
     def name(self, first: Ints, second: Ints, genuine: Mask) -> pl.DataFrame:
         return pl.DataFrame({"enrolled": self.names[first], "probe": self.names[second], "genuine": genuine})
@@ -55,8 +55,9 @@ class Roster:
         kept = chosen[self.pairs.first] & chosen[self.pairs.second]
         return self.pairs.first[kept], self.pairs.second[kept], self.pairs.genuine[kept]
 
-    def positions(self, names: pl.Series) -> Ints:
-        return names.cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int64)
+    def position(self, column: str) -> pl.Expr:
+        """A column of image names as positions."""
+        return pl.col(column).cast(pl.Enum(self.names)).to_physical().cast(pl.Int32)
 
     def within(self, split: str) -> Mask:
         return ((self.images["split"] == split) | (split == "all")).to_numpy()

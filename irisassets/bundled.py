@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent.parent
-_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+PACKAGE = Path(__file__).parent
+_ROOT = PACKAGE / "files" if (PACKAGE / "files").is_dir() else PACKAGE.parent
 
 SQL = _ROOT / "sql"
 WORKSPACE = _ROOT / "workspace.yaml"

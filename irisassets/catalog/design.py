@@ -1,0 +1,251 @@
+"""The experiment as a few small frames. Names are made here, and nothing takes them apart again.
+
+`conditions`, `segmenters` and `comparisons` are the design itself. The other frames say which rows a table
+wants of it. With several grids, each frame is the union of the rows that each grid asks for.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
+
+import polars as pl
+from polars.datatypes import DataTypeClass
+
+from irisassets import fusion
+from irisassets.catalog.grids import Impostors, PlainGrid
+from irisassets.catalog.protocol import Protocol
+from irisassets.segmentation import SEGMENTERS, Sizes
+from irisassets.segmentation.segmenting import VOTERS
+
+UNCOMPRESSED = "none"
+TRUTH = "truth"  # as a segmenter: the ground truth's own boundaries
+FUSION_EXTRACTORS = ("lg", "qsw")
+
+SchemaDict = dict[str, pl.DataType | DataTypeClass]
+
+_CONDITIONS: SchemaDict = {
+    "condition": pl.String,
+    "codec": pl.String,
+    "basis": pl.String,
+    "ratio": pl.Float64,
+    "budget": pl.Int64,  # the size in bytes, where that is the basis
+    "precompression": pl.Int32,
+    "series": pl.String,  # shared by the conditions that differ only in size
+    "single": pl.String,  # the same codec and size without pre-compression
+}
+_SEGMENTERS: SchemaDict = {
+    "segmenter": pl.String,
+    "role": pl.String,
+    "members": pl.List(pl.String),  # whose results it combines
+    "selects": pl.Boolean,  # a fusion that picks by predicted error
+    "keeps": pl.String,  # whose boundaries on the uncompressed image it applies to compressed ones
+    "images": pl.String,  # the subset that it has results for
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    grids: Sequence[PlainGrid]
+    labels: pl.DataFrame  # image_id, subject, eye, sample, split, has_truth
+    sizes: Sizes
+    usable_metrics: Sequence[str]
+    mask_folders: Sequence[str]
+    imports: Mapping[tuple[str, str], Sequence[str]]  # for a matcher and a scenario, the conditions scored
+
+    @cached_property
+    def subsets(self) -> dict[str, list[str]]:
+        """What the column `images` of a frame may name."""
+        train, test, truth = pl.col("split") == "train", pl.col("split") == "test", pl.col("has_truth")
+        subsets = {"all": pl.lit(True), "train": train, "test": test}
+        subsets |= {f"{name} with truth": chosen & truth for name, chosen in subsets.items()}
+        return {name: self.labels.filter(chosen)["image_id"].to_list() for name, chosen in subsets.items()}
+
+    @cached_property
+    def conditions(self) -> pl.DataFrame:
+        return conditions_of(self.grids)
+
+    @cached_property
+    def segmenters(self) -> pl.DataFrame:
+        rows: list[dict[str, object]] = [
+            {"segmenter": name, "role": self._role(name), "members": VOTERS if name == "consensus" else None}
+            for name in sorted({name for grid in self.grids for name in self._of_the_originals(grid)})
+        ]
+        for pair, selects in product(self._fused_pairs if self.trains else (), (True, False)):
+            name = ("+" if selects else "&").join(pair)
+            rows.append({"segmenter": name, "role": "fusion", "members": pair, "selects": selects})
+        for name in sorted({name for grid in self.grids if grid.kept_boundaries for name in grid.segmenters}):
+            rows.append({"segmenter": f"{name}@original", "role": "kept", "keeps": name})
+        if self.subsets["all with truth"]:
+            rows.append({"segmenter": TRUTH, "role": "truth"})
+        rows += [{"segmenter": name, "role": "imported"} for name in sorted({m for m, _ in self.imports})]
+        subsets = {"fusion": "test", "truth": "all with truth"}
+        return pl.DataFrame(rows, _SEGMENTERS).with_columns(
+            pl.col("members").fill_null([]),
+            pl.col("selects").fill_null(False),
+            images=pl.col("role").replace_strict(subsets, default="all"),
+        )
+
+    @cached_property
+    def comparisons(self) -> pl.DataFrame:
+        """Each system under each condition, with the side that it is compared to and the pairs that it takes."""
+        key = ("condition", "segmenter", "extractor", "scenario")
+        rows = self._frame(key, self._comparisons()).join(
+            self.segmenters.select("segmenter", "role", "images", baseline=pl.coalesce("keeps", "segmenter")),
+            on="segmenter",
+            maintain_order="left",
+        )
+        alike = pl.col("scenario") == "CCC"
+        rows = rows.with_columns(
+            reference_condition=pl.when(alike).then("condition").otherwise(pl.lit(UNCOMPRESSED)),
+            reference_segmenter=pl.when(alike)
+            .then("segmenter")
+            .when(scenario="GT")
+            .then(pl.lit(TRUTH))
+            .otherwise("baseline"),
+            impostors=pl.Series([self.impostors(name) for name in rows["extractor"]], dtype=pl.String),
+        )
+        sets = rows.select("images", "impostors").rows()
+        counts = {chosen: self._count_pairs(*chosen) for chosen in set(sets)}
+        return rows.with_columns(pairs=pl.Series([counts[chosen] for chosen in sets], dtype=pl.Int64))
+
+    @cached_property
+    def measurements(self) -> pl.DataFrame:
+        rows = (
+            (condition, metric)
+            for grid in self.grids
+            for condition, metric in product(_names([grid]), grid.metrics)
+            if grid.measures and metric in self.usable_metrics
+        )
+        return self._frame(("condition", "metric"), rows)
+
+    @cached_property
+    def segmentations(self) -> pl.DataFrame:
+        """What each segmenter that needs no training is applied to."""
+        return self._frame(("condition", "segmenter"), self._segmentations(self.grids))
+
+    @cached_property
+    def errors(self) -> pl.DataFrame:
+        """Which masks are compared with which truth. The truth `relative` is the mask of the original."""
+        grids = [grid for grid in self.grids if grid.measures]
+        rows: list[tuple[str, ...]] = [
+            (condition, name, "relative", "all")
+            for grid in grids
+            for condition, name in product(_names([grid]), grid.segmenters)
+        ]
+        for truth in ("visible", "ring") if self.subsets["all with truth"] else ():
+            rows += [(*found, truth, "all with truth") for found in self._segmentations(grids)]
+            rows += [(UNCOMPRESSED, name, truth, "test with truth") for name in self._with_role("fusion")]
+        return self._frame(("condition", "segmenter", "truth", "images"), iter(rows))
+
+    @cached_property
+    def candidates(self) -> pl.DataFrame:
+        """Of the fusion study: each segmenter alone, and each pair.
+
+        Only those of the four published segmenters teach the predictor, so that a user's own leave it as it is.
+        """
+        groups = sorted({*((name,) for pair in self._fused_pairs for name in pair), *self._fused_pairs})
+        rows = [("&".join(group), group, set(group) <= set(VOTERS)) for group in groups]
+        schema: SchemaDict = {"candidate": pl.String, "members": pl.List(pl.String), "teaches": pl.Boolean}
+        return pl.DataFrame(rows, schema, orient="row")
+
+    @property
+    def fuses(self) -> bool:
+        return any(grid.fusion for grid in self.grids)
+
+    @property
+    def trains(self) -> bool:
+        return self.fuses and len(self.subsets["train with truth"]) >= fusion.MINIMUM_IMAGES
+
+    def impostors(self, extractor: str | None = None) -> Impostors:
+        """Contrasts need the same pairs on both sides, so all uses of an extractor get the most that a grid asks for.
+
+        Imported matchers, which no grid names, get the most of all grids.
+        """
+        naming = [grid for grid in self.grids if extractor in (*grid.extractors, *_fusion_extractors(grid))]
+        return "all" if any(grid.impostors == "all" for grid in naming or self.grids) else "first"
+
+    def with_sizes(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame with the data set's range of diameters, for algorithms that are told them."""
+        return frame.with_columns(diameters=pl.lit([*self.sizes.pupil, *self.sizes.iris], pl.List(pl.Int64)))
+
+    def _comparisons(self) -> Iterator[tuple[str, ...]]:
+        has_truth = bool(self.subsets["all with truth"])
+        kept = dict(self.segmenters.filter(role="kept").select("keeps", "segmenter").iter_rows())
+        for grid in (grid for grid in self.grids if grid.recognises):
+            for name, extractor in product([*grid.segmenters, *self.mask_folders], grid.extractors):
+                yield UNCOMPRESSED, name, extractor, "CCC"
+            compressed = conditions_of([grid]).filter(pl.col("codec") != UNCOMPRESSED)
+            for condition, single in compressed.select("condition", "single").iter_rows():
+                keeping = [
+                    kept[name] for name in grid.segmenters if grid.kept_boundaries and condition == single
+                ]
+                yield from product([condition], [*grid.segmenters, *keeping], grid.extractors, ["CCC", "CUC"])
+
+            names, extractors = (
+                [*self._of_the_originals(grid), *self._with_role("fusion")],
+                _fusion_extractors(grid),
+            )
+            yield from product([UNCOMPRESSED], names, extractors, ["CCC", "GT"] if has_truth else ["CCC"])
+            yield from product([UNCOMPRESSED], self._with_role("truth"), extractors, ["CCC"])
+        for (matcher, scenario), conditions in self.imports.items():
+            yield from product(conditions, [matcher], [matcher], [scenario])
+
+    def _segmentations(self, grids: Sequence[PlainGrid]) -> Iterator[tuple[str, ...]]:
+        for grid in grids:
+            yield from product([UNCOMPRESSED], self._of_the_originals(grid))
+            yield from product(_names([grid]), grid.segmenters)
+
+    def _of_the_originals(self, grid: PlainGrid) -> list[str]:
+        return sorted({*grid.segmenters, *(SEGMENTERS.built_in if grid.fusion else ()), *self.mask_folders})
+
+    @cached_property
+    def _fused_pairs(self) -> list[tuple[str, ...]]:
+        groups = [set(self._of_the_originals(grid)) - {"consensus"} for grid in self.grids if grid.fusion]
+        return sorted({pair for names in groups for pair in combinations(sorted(names), 2)})
+
+    def _role(self, name: str) -> str:
+        if name in self.mask_folders:
+            return "folder"
+        return "built in" if name in SEGMENTERS.built_in else "plug-in"
+
+    def _with_role(self, role: str) -> list[str]:
+        return self.segmenters.filter(role=role)["segmenter"].to_list()
+
+    def _count_pairs(self, subset: str, impostors: Impostors) -> int:
+        labels = self.labels.lazy().filter(pl.col("image_id").is_in(self.subsets[subset]))
+        return len(Protocol(labels, impostors).pairs.genuine)
+
+    def _frame(self, columns: Sequence[str], rows: Iterator[tuple[str, ...]]) -> pl.DataFrame:
+        """Each row once, with what its condition stands for."""
+        frame = pl.DataFrame(sorted(set(rows)), dict.fromkeys(columns, pl.String), orient="row")
+        return frame.join(self.conditions, on="condition", maintain_order="left")
+
+
+def conditions_of(grids: Sequence[PlainGrid]) -> pl.DataFrame:
+    """Written `none`, `jpg/grey/30`, `j2k/bytes/2000`, or `jpg/grey/30/q75` after JPEG at quality 75."""
+    rows: list[tuple[object, ...]] = [
+        (UNCOMPRESSED, UNCOMPRESSED, None, None, None, None, UNCOMPRESSED, UNCOMPRESSED)
+    ]
+    for grid in grids:
+        sizes = [(grid.basis, ratio, None) for ratio in grid.ratios] + [
+            ("bytes", None, n) for n in grid.bytes
+        ]
+        for codec, (basis, ratio, budget), quality in product(
+            grid.codecs, sizes, [None, *grid.precompression]
+        ):
+            single, after = f"{codec}/{basis}/{ratio or budget:.12g}", f"/q{quality}" if quality else ""
+            rows.append(
+                (single + after, codec, basis, ratio, budget, quality, f"{codec}/{basis}{after}", single)
+            )
+    return pl.DataFrame(rows, _CONDITIONS, orient="row").unique(
+        "condition", keep="first", maintain_order=True
+    )
+
+
+def _names(grids: Sequence[PlainGrid]) -> list[str]:
+    return conditions_of(grids)["condition"].to_list()
+
+
+def _fusion_extractors(grid: PlainGrid) -> tuple[str, ...]:
+    return FUSION_EXTRACTORS if grid.fusion else ()

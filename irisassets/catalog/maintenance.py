@@ -1,0 +1,100 @@
+"""What is current, what a run would compute, and emptying the cache."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from irisassets.catalog import datasets
+from irisassets.catalog.run import Run
+from irisassets.catalog.store import Store, delete
+from irisassets.catalog.table import Table
+from irisassets.errors import InputError
+
+
+def status(run: Run) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            "table": table.name,
+            "state": run.state(table),
+            "rows": sum(part.rows for part in run.parts(table)),
+            "megabytes": round(disk_use(run.store.folder(table.name, run.name)) / 1e6, 1),
+        }
+        for table in run.tables
+    )
+
+
+def damage(run: Run) -> list[str]:
+    """A sentence for each table whose files are not those that were published."""
+    sentences = []
+    for table in run.tables:
+        if run.state(table) == "damaged" and (found := run.found(table)):
+            folder = run.store.folder(table.name, run.name)
+            stray = f"{folder / found.strays[0]} does not belong there" if found.strays else None
+            sentences.append(f"{found.damage or stray or f'A file in {folder} cannot be read'}.")
+    return sentences
+
+
+def outdated(run: Run) -> list[str]:
+    """The tables that a run would change."""
+    return [table.name for table in run.tables if run.state(table) != "current"]
+
+
+def dry_run(run: Run) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            "table": table.name,
+            "state": run.state(table),
+            "rows_to_compute": run.coverage(table).rows_to_compute,
+        }
+        for table in run.tables
+    )
+
+
+def disk_use(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*.parquet"))
+
+
+def prune(store: Store, tables: Sequence[Table], say: Callable[[str], None]) -> int:
+    """Destroy all rows that are not in the tables, and those of removed images. Gives the bytes freed.
+
+    Imported scores cannot be computed again, so they stay.
+    """
+    known = datasets.prepare(store, tables).datasets
+    for name in known:
+        try:
+            with datasets.locked(store, name, say) as snapshot:
+                _forget_removed_images(Run(snapshot, tables), say)
+        except InputError as error:
+            say(f"{name}: its tables are left as they are. {error}")
+    freed = 0
+    for name in sorted(store.leftovers()):
+        with store.lock(name):
+            freed += disk_use(store.cache / name)
+            delete(store.cache / name)
+            if name not in known:
+                store.report(name).unlink(missing_ok=True)
+        if name not in known and store.matchers(name):
+            say(
+                f"{store.imports / name} holds imported scores of a data set that the settings do not name. If you "
+                f"renamed it, rename that folder too. `irisassets remove {name}` deletes them."
+            )
+    return freed
+
+
+def _forget_removed_images(run: Run, say: Callable[[str], None]) -> None:
+    per_image = [table for table in run.tables if table.per == "image_id"]
+    stored = {name for table in per_image for part in run.parts(table) for name in part.items}
+    if removed := stored - run.snapshot.images.keys():
+        run.store.report(run.name).unlink(missing_ok=True)
+        for table in run.tables:
+            run.withdraw(table)
+        run.publish()
+        say(
+            f"{run.name}: dropped {len(removed):,} removed images. `irisassets run` renews its set-wide results."
+        )
+    for matcher in run.store.matchers(run.name):
+        say(
+            f"{run.name}: the scores imported for {matcher} are kept, also any of removed images. "
+            f"`irisassets remove {run.name} --matcher {matcher}` deletes them."
+        )

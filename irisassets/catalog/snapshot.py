@@ -1,0 +1,129 @@
+"""One data set at one moment: its design, and the content hashes of its source files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from irisassets import datasets, quality
+from irisassets.arrays import Grey
+from irisassets.catalog.design import Design, conditions_of
+from irisassets.catalog.files import SourceFile
+from irisassets.catalog.fingerprints import Fingerprint
+from irisassets.catalog.settings import Settings
+from irisassets.catalog.store import Store
+from irisassets.errors import Failure, InputError
+from irisassets.segmentation import Sizes, estimate_sizes
+
+SAMPLE = 40  # images from which what holds for the whole set is estimated
+
+
+class Snapshot:
+    """A run takes one snapshot at its start, so all its tables describe the same files."""
+
+    def __init__(self, store: Store, settings: Settings, name: str, download: bool = False) -> None:
+        self.store = store
+        self.name = name
+        self.dataset = dataset = settings.dataset(name)
+        self.grids = {grid: settings.grid(grid) for grid in dataset.grid}
+        self.algorithms = sorted(set(self._algorithms()))
+        self.survey = datasets.survey(
+            dataset.images, dataset.ground_truth, dataset.manifest, dataset.subjects, dataset.same_person
+        )
+        self.images = {image.image_id: image for image in self.survey.images}
+        self.masks = {
+            segmenter: datasets.pair_masks(self.survey.images, folder)
+            for segmenter, folder in dataset.mask_folders.items()
+        }
+        self._plain = [plain for grid in self.grids.values() for plain in grid.plain()]
+        metrics = dict.fromkeys(metric for grid in self._plain for metric in grid.metrics)
+        self.usable_metrics, self.metrics_note = quality.usable(list(metrics), download=download)
+
+    @cached_property
+    def design(self) -> Design:
+        labels = pl.DataFrame(
+            {
+                "image_id": image.image_id,
+                "subject": image.subject,
+                "eye": image.eye,
+                "sample": image.sample,
+                "split": image.split,
+                "has_truth": bool(image.mask or image.points),
+            }
+            for image in self.survey.images
+        )
+        imports = defaultdict(list)
+        for matcher, scenario, condition in self.imports:
+            imports[matcher, scenario].append(condition)
+        return Design(
+            self._plain, labels.sort("image_id"), self.sizes, self.usable_metrics, [*self.masks], imports
+        )
+
+    @cached_property
+    def exported(self) -> pl.DataFrame:
+        """The conditions under which another matcher scores the images."""
+        return conditions_of([grid for grid in self._plain if grid.recognises])
+
+    @cached_property
+    def imports(self) -> dict[tuple[str, str, str], dict[str, Path]]:
+        """For a matcher, scenario and condition: the files of imported scores, by their tags."""
+        found = {
+            (matcher, scenario, condition): self.store.imported(self.name, matcher, scenario, condition)
+            for matcher in self.store.matchers(self.name)
+            for scenario in ("CCC", "CUC")
+            for condition in self.exported["condition"]
+        }
+        return {key: files for key, files in found.items() if files}
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        own = (
+            path for image in self.survey.images for path in (image.path, image.mask, *(image.points or ()))
+        )
+        others = (path for files in (*self.masks.values(), *self.imports.values()) for path in files.values())
+        return [path for path in (*own, *others) if path]
+
+    @cached_property
+    def files(self) -> dict[Path, SourceFile]:
+        """Content is hashed on every run: times and sizes of files can lie."""
+        with ThreadPoolExecutor(4) as threads:
+            return dict(zip(self.paths, threads.map(SourceFile.hashed, self.paths), strict=True))
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        pupil, iris = self.dataset.pupil_diameters, self.dataset.iris_diameters
+        if pupil and iris:
+            return Sizes(pupil, iris)
+        estimated = estimate_sizes(self.sample(SAMPLE))
+        return Sizes(pupil or estimated.pupil, iris or estimated.iris)
+
+    def sample(self, count: int) -> list[Grey]:
+        """Up to this many images, spread over the set. It is an error if not one can be read."""
+        step = max(1, len(self.images) // count)
+        spread = (image.path for start in range(step) for image in self.survey.images[start::step])
+        if not (images := list(islice(_readable(spread), count))):
+            raise InputError(
+                f"None of the {len(self.images):,} image files in {self.dataset.images} can be read. "
+                "Check that they were copied whole, or pass another folder."
+            )
+        return images
+
+    def _algorithms(self) -> Iterator[Fingerprint]:
+        """All that this data set's rows may depend on."""
+        for name, grid in self.grids.items():
+            for registry, used in grid.algorithms:
+                try:
+                    yield from (Fingerprint.of(registry.kind, each) for each in {*registry.built_in, *used})
+                except InputError as error:
+                    raise InputError(f"In the grid {name!r} of {self.store.settings_file}: {error}") from None
+
+
+def _readable(paths: Iterable[Path]) -> Iterator[Grey]:
+    for path in paths:
+        with suppress(Failure):
+            yield datasets.read_image(SourceFile.hashed(path).content())

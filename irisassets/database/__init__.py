@@ -1,0 +1,7 @@
+"""Reading a catalog with DuckDB.
+
+views         the questions in `sql/`
+building      `catalog.duckdb`: those, and a view over each table's files
+connection    a connection that reads exactly the published files
+reader        `irisassets.Catalog`
+"""
