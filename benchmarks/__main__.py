@@ -32,7 +32,7 @@ def main():
         if folder is None:
             synthetic.write(scratch, options.subjects)
             folder, truth = scratch / "images", scratch / "truth"
-        source = (folder, truth, None, options.grid, options.subjects)
+        source = (folder, truth, None, [options.grid], options.subjects)
         if options.only in (None, "stages"):
             peers = options.peers and options.peers.resolve()
             print(table(stages.measure(folder, options.subjects, peers, scratch)), flush=True)

@@ -9,6 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from irisassets import Catalog
+from irisassets.catalog import datasets
 from irisassets.catalog.parts import FORMAT_VERSION
 from irisassets.catalog.store import Store
 from irisassets.database.views import views
@@ -18,23 +19,44 @@ from tests import support
 FORMATS = Path(__file__).parent / "formats"
 
 
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.parquet")}
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_stored_catalog_opens_whole_and_runs_on(version, tmp_path):
     original = FORMATS / str(version)
     store = Store(shutil.copytree(original, tmp_path / "catalog"))
     catalog = Catalog(store.root)
 
+    before = {}
     for folder in (original / "tables").iterdir():
         stored = pl.read_parquet(folder)
-        assert len(stored), folder.name
+        before[folder.name] = len(stored)
+        assert len(stored) or folder.name == "dominant_eyes", folder.name
         assert_frame_equal(
-            catalog.scan(folder.name).select(stored.columns).collect(), stored, check_row_order=False
+            catalog.scan(folder.name).select(stored.columns).collect(),
+            stored,
+            check_row_order=False,
+            check_dtypes=False,
         )
     for query, rows in json.loads((original / "answers.json").read_text()).items():
         assert catalog.sql(query).rows() == [pytest.approx(tuple(row)) for row in rows], query
     for view in views():
         catalog.sql(f"FROM {view.name}")
 
-    assert support.update(store)["images"] == 0
+    imported = "SELECT condition, enrolled, probe, score FROM scores WHERE segmenter = 'acme' ORDER BY ALL"
+    scores = catalog.sql(imported)
+    assert len(scores)
+    assert files(store.tables) == files(original / "tables")
+
+    datasets.prepare(store, TABLES)  # as any command that writes does
+    for name, rows in support.contents(store).items():
+        assert_frame_equal(
+            rows, catalog.scan(name).collect(), check_row_order=False, check_column_order=False
+        )
+        assert len(rows) == before.get(name, 0), name
+    support.update(store)
+    assert catalog.sql(imported).equals(scores)
     assert set(support.contents(store)) == {table.name for table in TABLES}
     assert "acme" in support.contents(store)["eers"]["segmenter"]

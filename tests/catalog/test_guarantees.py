@@ -198,7 +198,7 @@ def test_a_newer_format_is_refused_by_name(store, monkeypatch):
 
 def test_a_dry_run_counts_what_a_run_computes(ran, store, source):
     put_eye(source, 4, 1)
-    planned = dict(maintenance.dry_run(planned(store)).select("table", "rows_to_compute").rows())
+    expected = dict(maintenance.dry_run(planned(store)).select("table", "rows_to_compute").rows())
     computed = update(store)
     exact = (
         "images",
@@ -210,7 +210,7 @@ def test_a_dry_run_counts_what_a_run_computes(ran, store, source):
         "codes",
         "scores",
     )
-    assert {name: planned[name] for name in exact} == {name: computed[name] for name in exact}
+    assert {name: expected[name] for name in exact} == {name: computed[name] for name in exact}
 
 
 def test_a_folder_of_broken_files_is_an_error_and_empties_nothing(ran, store, source):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from irisassets.errors import InputError
-from irisassets.evaluation import fvc_pairs
+from irisassets.evaluation import dominant_eyes, failed_images, fvc_pairs
 
 
 def listed(pairs):
@@ -52,3 +52,25 @@ def test_a_sample_of_twenty_billion_pairs_is_spread_evenly_over_the_images():
 def test_an_unknown_protocol_is_refused():
     with pytest.raises(InputError, match="first, all"):
         fvc_pairs(np.arange(4), "some")
+
+
+@pytest.mark.parametrize(
+    ("images", "dominant"),
+    [
+        ([3, 3, 3, 100], [3]),
+        ([2, 40], [1]),
+        ([100] * 10 + [3] * 200, list(range(10))),
+        ([5] * 100 + [20], []),  # many more pairs than the others, but far from half of all
+        ([10, 10, 10], []),
+        ([1, 1, 1], []),
+    ],
+)
+def test_eyes_dominate_if_they_are_unusually_large_and_supply_most_genuine_pairs(images, dominant):
+    assert np.flatnonzero(dominant_eyes(np.repeat(np.arange(len(images)), images))).tolist() == dominant
+
+
+@pytest.mark.parametrize("unusable", [[], [0], [1], [2, 5]])
+def test_failed_comparisons_are_traced_to_their_images(unusable):
+    pairs = fvc_pairs(np.array([0, 0, 1, 1, 2, 2, 2, 3]))
+    failed = np.isin(pairs.first, unusable) | np.isin(pairs.second, unusable)
+    assert np.flatnonzero(failed_images(pairs.first, pairs.second, failed, 8)).tolist() == unusable

@@ -1,5 +1,11 @@
+import io
+from dataclasses import replace
+
+import imagecodecs
+import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 
 from irisassets import Catalog, compression
 from irisassets.errors import InputError
@@ -109,3 +115,72 @@ def test_scores_are_never_taken_for_those_of_changed_images(store, source, pairs
     put_eye(source, 1, 1)
     update(store)
     assert rates(store, "acme") == rates(store, "caht")
+
+
+def test_only_a_confirmed_command_deletes_imported_scores(store, source, pairs, irisassets, monkeypatch):
+    take(store, pairs.write_csv())
+    update(store)
+    image, settings = source / "images/001/L/01.png", store.settings_file.read_text()
+    image.rename(away := source / "away.png")
+    assert "imported for acme are kept" in irisassets("prune").out
+    away.rename(image)
+    store.settings_file.write_text(settings.replace(f"datasets.{NAME}", "datasets.renamed"))
+    assert "If you renamed it" in irisassets("prune").out
+    store.settings_file.write_text(settings)
+    update(store)
+    assert rates(store, "acme") == rates(store, "caht")
+
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\nn\ny\n"))
+    monkeypatch.setattr("irisassets.commands.running.run", lambda names: update(store, *names))
+    assert "cannot be computed again" in irisassets("remove", NAME).out
+    assert irisassets("remove", NAME, "--matcher", "acme").failed and store.matchers(NAME) == ["acme"]
+    assert "Choose from: acme" in irisassets("remove", NAME, "--matcher", "..").err
+    assert not irisassets("remove", NAME, "--matcher", "acme").failed
+    assert rates(store, "acme") == [] != rates(store, "caht")
+
+
+def test_scores_outlast_a_new_version_that_changes_no_picture(store, pairs, monkeypatch):
+    take(store, pairs.write_csv())
+    monkeypatch.setitem(
+        compression.CODECS.built_in, "jpg", replace(compression.CODECS["jpg"], library="another")
+    )
+    assert update(store)["variants"]
+    assert rates(store, "acme") == rates(store, "caht")
+
+
+def test_scores_that_differ_only_in_double_precision_stay_apart(store, pairs):
+    same = pl.col("enrolled").str.extract(r"/(\d+)/L") == pl.col("probe").str.extract(r"/(\d+)/L")
+    take(store, pairs.with_columns(score=pl.when(same).then(1 - 1e-10).otherwise(1 - 1e-8)).write_csv(), True)
+    update(store)
+    assert set(contents(store)["eers"].filter(segmenter="acme")["eer"]) == {0}
+
+
+def test_an_image_that_a_matcher_never_scores_is_a_failure(store, pairs):
+    unusable = pl.any_horizontal(pl.col("enrolled", "probe").str.contains(r"jpg_grey_30-\w+/002/L/02"))
+    take(store, pairs.with_columns(score=pl.when(~unusable).then("score")).write_csv())
+    update(store)
+    failed = contents(store)["eers"].filter(pl.col("failures") > 0, segmenter="acme", split="all")
+    assert failed.select("condition", "scenario", "failures").rows() == [
+        ("jpg/grey/30", "CCC", 1),
+        ("jpg/grey/30", "CUC", 1),
+    ]
+
+
+def test_other_software_sees_the_pictures_that_were_measured(store, tmp_path):
+    edit_grid(
+        store,
+        codecs=list(compression.CODECS.built_in),
+        ratios=[20],
+        precompression=[],
+        metrics=[],
+        segmenters=[],
+    )
+    update(store)
+    export = vendor.Export(planned(store))
+    export.write(tmp_path / "out")
+    files = contents(store)["variants"].filter(image_id="001/L/01.png").drop_nulls("bitstream")
+    assert len(files) == len(compression.CODECS.built_in)
+    for condition, codec, data in files.select("condition", "codec", "bitstream").iter_rows():
+        path = tmp_path / "out" / export.path(condition).format("001/L/01.png")
+        seen = imagecodecs.imread(path) if codec == "jxl" else np.array(Image.open(path).convert("L"))
+        assert np.abs(seen.astype(int) - compression.decode(codec, data)).max() <= 1, codec
