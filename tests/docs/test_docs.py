@@ -1,5 +1,6 @@
 """The manual says what the code does."""
 
+import importlib
 import json
 import os
 import re
@@ -7,12 +8,14 @@ import subprocess
 import tomllib
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from irisassets import Catalog
 from irisassets.catalog import settings
 from irisassets.catalog.design import conditions_of
 from irisassets.catalog.grids import Grid
+from irisassets.tables import TABLES
 from tests import support
 from tests.docs import tables_page
 
@@ -75,3 +78,13 @@ def test_the_plug_in_example_runs_in_worker_processes(store, tmp_path):
     assert (
         len(tables["eers"].filter(codec="poster", segmenter="darkest", extractor="pixels", split="all")) == 8
     )
+
+
+def test_the_table_example_runs(ran, store, tmp_path, monkeypatch):
+    (tmp_path / "my_table.py").write_text(blocks("docs/extending.md", "python")[-1])
+    monkeypatch.syspath_prepend(tmp_path)
+    table = importlib.import_module("my_table").BRIGHTNESS
+    computed = support.update(store, tables=(*TABLES, table))
+    assert {name: rows for name, rows in computed.items() if rows} == {"brightness": 30}
+    rows = pl.read_parquet(store.tables / "brightness").filter(image_id="001/L/01.png", condition="none")
+    assert rows["grey"].item() == support.capture(1, "L", 1).image.mean()
