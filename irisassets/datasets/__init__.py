@@ -3,6 +3,7 @@
 `synthetic` (drawn eyes) and `rings` (the eyelid-free truth) are imported by their own names.
 """
 
+from irisassets.datasets.depth import find_bit_depth
 from irisassets.datasets.labels import Labelled, Skipped, Survey, spread
 from irisassets.datasets.pairing import pair_masks
 from irisassets.datasets.reading import READER_VERSION, read_image, read_mask, read_points
@@ -13,6 +14,7 @@ __all__ = [
     "Labelled",
     "Skipped",
     "Survey",
+    "find_bit_depth",
     "pair_masks",
     "read_image",
     "read_mask",

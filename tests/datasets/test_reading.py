@@ -5,26 +5,15 @@ import cv2
 import imagecodecs
 import numpy as np
 import pytest
-from PIL import Image
+import tifffile
+from PIL import Image, ImageOps
 
 from irisassets.datasets import read_image, read_mask, read_points
 from irisassets.errors import Failure
+from tests.datasets.pictures import save, tiff, with_palette
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (37, 51), np.uint8)
-MASK = np.hypot(*np.ogrid[-30:31, -40:41]) < 25
-
-
-def save(pixels, form, mode=None, **options):
-    image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)
-    buffer = io.BytesIO()
-    (image.convert(mode) if mode else image).save(buffer, form, **options)
-    return buffer.getvalue()
-
-
-def with_palette(indices, colours):
-    image = Image.fromarray(indices.astype(np.uint8))
-    image.putpalette(np.asarray(colours, np.uint8).tobytes())
-    return image
+WIDE = PICTURE.astype(np.uint16) * 257
 
 
 @pytest.mark.parametrize(
@@ -69,18 +58,56 @@ def test_colour_becomes_luma(encode, full):
     assert read_image(encode(red_green_blue_white)).tolist() == [[76, 150, 29, 255]]
 
 
-@pytest.mark.parametrize("form", ["PNG", "TIFF", "JPEG"])
-def test_a_picture_is_turned_upright_once(form):
-    exif = Image.Exif()
-    exif[0x0112] = 6  # to be turned clockwise
-    stored = read_image(save(PICTURE, form))
-    np.testing.assert_array_equal(read_image(save(PICTURE, form, exif=exif)), np.rot90(stored, -1))
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(
+    ("form", "pixels"), [("PNG", PICTURE), ("PNG", WIDE), ("TIFF", PICTURE), ("JPEG", PICTURE)]
+)
+def test_a_picture_is_turned_upright_once(form, pixels, orientation):
+    stored = Image.fromarray(read_image(save(pixels, form)))
+    stored.getexif()[0x0112] = orientation
+    image = read_image(save(pixels, form, exif=stored.getexif()))
+    np.testing.assert_array_equal(image, ImageOps.exif_transpose(stored))
+
+
+TIFF_FORMS = {
+    "white is zero": tiff(255 - PICTURE, photometric="miniswhite"),
+    "white is zero, 16 bits": tiff(65535 - WIDE, photometric="miniswhite"),
+    "planes": tiff(np.stack([WIDE] * 3), photometric="rgb", planarconfig="separate", compression="zlib"),
+    "big-endian, signed": tiff(PICTURE.astype(np.int16) * 16, byteorder=">", compression="zlib"),
+    "tiles": tiff(PICTURE, tile=(16, 16), compression="lzw", predictor=True),
+    "thumbnail first": tiff(PICTURE[::4, ::4], PICTURE),
+    "thumbnail last": tiff(PICTURE, PICTURE[::4, ::4]),
+    "doubles": tiff(PICTURE / 255),
+    "grey and alpha": save(PICTURE, "TIFF", "LA"),
+    "inks": save(PICTURE, "TIFF", "CMYK"),
+    "luma and chroma": save(PICTURE, "TIFF", "YCbCr"),
+}
+
+
+@pytest.mark.parametrize("form", TIFF_FORMS)
+def test_every_form_of_tiff_gives_the_same_picture(form):
+    np.testing.assert_array_equal(read_image(TIFF_FORMS[form]), PICTURE, strict=True)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "YCbCr"])
+def test_jpeg_within_tiff_is_read(mode):
+    image = read_image(save(PICTURE, "TIFF", mode, compression="jpeg", quality=100))
+    np.testing.assert_allclose(image, PICTURE, atol=2)
+
+
+def test_the_picture_beneath_a_thumbnail_is_read():
+    buffer = io.BytesIO()
+    with tifffile.TiffWriter(buffer) as writer:
+        writer.write(PICTURE[::4, ::4], subifds=1, subfiletype=1)
+        writer.write(PICTURE)
+    np.testing.assert_array_equal(read_image(buffer.getvalue()), PICTURE)
 
 
 @pytest.mark.parametrize("form", ["BMP", "PNG", "TIFF", "JPEG", "JPEG2000", "PPM"])
 @pytest.mark.parametrize("share", [0.01, 0.5, 0.9])
-def test_a_cut_off_file_fails(form, share):
-    data = save(PICTURE, form)
+@pytest.mark.parametrize("deep", [False, True])
+def test_a_cut_off_file_fails(form, share, deep):
+    data = save(WIDE if deep and form not in ("BMP", "JPEG") else PICTURE, form)
     with pytest.raises(Failure, match=r"cut-off|not a readable image"):
         read_image(data[: int(len(data) * share)])
 
@@ -104,32 +131,22 @@ def test_a_huge_image_is_refused_from_its_header(side):
         read_image(bytes(data))
 
 
-@pytest.mark.parametrize(
-    "data",
-    [
-        save(MASK.astype(np.uint8), "PNG"),
-        save(MASK * np.uint8(255), "BMP", "RGB"),
-        save(MASK * np.uint8(255), "JPEG", quality=75),
-        save(MASK * np.uint16(65535), "PNG"),
-        save(MASK.astype(np.float32), "TIFF"),
-        save(MASK, "TIFF", compression="group4"),
-        save(with_palette(MASK, [[0, 0, 0], [128, 0, 0]]), "PNG"),
-        save(with_palette(~MASK, [[255, 255, 255], [0, 0, 0]]), "PNG"),
-    ],
-    ids=["0/1", "colour", "jpeg", "16-bit", "float", "1-bit", "red palette", "white first"],
-)
-def test_every_form_gives_the_same_mask(data):
-    np.testing.assert_array_equal(read_mask(data), MASK, strict=True)
+def test_a_huge_tiff_is_refused_from_its_header():
+    buffer = io.BytesIO(tiff(PICTURE))
+    with tifffile.TiffFile(buffer) as file:
+        for tag in ("ImageWidth", "ImageLength"):
+            file.pages[0].tags[tag].overwrite(7100)
+    with pytest.raises(Failure, match="over 50 megapixels"):
+        read_image(buffer.getvalue())
 
 
-def test_a_black_mask_is_empty():
-    assert not read_mask(save(np.zeros((4, 4), np.uint8), "PNG")).any()
+def test_a_lack_of_memory_is_not_blamed_on_the_file(monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
 
-
-@pytest.mark.parametrize("pixels", [PICTURE, PICTURE % 3], ids=["photograph", "three classes"])
-def test_a_picture_of_many_shades_is_no_mask(pixels):
-    with pytest.raises(Failure, match="black-and-white"):
-        read_mask(save(pixels, "PNG"))
+    monkeypatch.setattr(tifffile.TiffPage, "asarray", exhausted)
+    with pytest.raises(MemoryError):
+        read_image(tiff(PICTURE))
 
 
 def test_points_are_x_then_y():
