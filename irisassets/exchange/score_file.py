@@ -1,8 +1,9 @@
 """Reading another matcher's scores from a CSV file with the columns enrolled, probe and score."""
 
+import math
 import re
 from array import array
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +11,24 @@ import polars as pl
 
 from irisassets.datasets.spreadsheet import read_rows
 from irisassets.errors import InputError
+from irisassets.exchange.piles import as_text
 
 NO_SCORE = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[,.]\d{3}")  # 1,234: a fraction to some, a thousand to others
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<sign>[,.\s'])\d{3}((?P=sign)\d{3})*((?!(?P=sign))[,.]\d+)?")
-_LARGEST = float(np.finfo(np.float32).max)
+_LARGEST = 1e38  # beyond it lie only stand-ins for infinity, such as the largest single-precision number
 
 
 def read_scores(
-    path: Path, exported: Mapping[str, tuple[str, str]], similarity: bool
+    path: Path,
+    exported: Mapping[str, tuple[str, str]],
+    similarity: bool,
+    failure_scores: Collection[float] = (),
 ) -> dict[tuple[str, str], pl.DataFrame]:
-    """Distances by the conditions of the two sides. `exported` has each file's condition and image."""
+    """Distances by the conditions of the two sides. `exported` has each file's condition and image.
+
+    `failure_scores` are the matcher's codes for a failure, as the file has them. They read as no score.
+    """
     numbers = {name: number for number, name in enumerate(exported)}
     lines, enrolled, probes, scores = array("q"), array("i"), array("i"), array("d")
     spellings: dict[str, tuple[int, str]] = {}  # the first of each kind
@@ -28,11 +36,12 @@ def read_scores(
         try:
             enrolled.append(_number_of(row["enrolled"], numbers))
             probes.append(_number_of(row["probe"], numbers))
-            scores.append(_distance(row["score"], similarity))
+            scores.append(_distance(row["score"], similarity, failure_scores))
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
         lines.append(line)
-        spellings.setdefault(_spelling(row["score"]), (line, row["score"]))
+        if not math.isnan(scores[-1]):
+            spellings.setdefault(_spelling(row["score"]), (line, row["score"]))
     _refuse_ambiguity(spellings, path)
 
     files = pl.DataFrame(
@@ -43,7 +52,7 @@ def read_scores(
             "line": np.asarray(lines),
             "a": files.to_struct()[np.asarray(enrolled)],
             "b": files.to_struct()[np.asarray(probes)],
-            "score": pl.Series(np.asarray(scores, np.float32), nan_to_null=True),
+            "score": pl.Series(np.asarray(scores), nan_to_null=True),
         }
     )
     return {
@@ -94,7 +103,7 @@ def _spelling(text: str) -> str:
         return f"{sign}?"
     if (grouped := _GROUPED.fullmatch(text)) and grouped["sign"] == sign:
         return ""
-    return sign if text else "no score"
+    return sign
 
 
 def _refuse_ambiguity(spellings: Mapping[str, tuple[int, str]], path: Path) -> None:
@@ -107,7 +116,7 @@ def _refuse_ambiguity(spellings: Mapping[str, tuple[int, str]], path: Path) -> N
             )
 
 
-def _distance(text: str, similarity: bool) -> float:
+def _distance(text: str, similarity: bool, failure_scores: Collection[float]) -> float:
     if text.lower() in NO_SCORE:
         return np.nan
     if (grouped := _GROUPED.fullmatch(text)) and not _AMBIGUOUS.fullmatch(text):
@@ -116,7 +125,11 @@ def _distance(text: str, similarity: bool) -> float:
         score = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         raise InputError(f"{text!r} is no score. Write a plain number, or nothing for a failure.") from None
+    if score in failure_scores:
+        return np.nan
     if not abs(score) <= _LARGEST or (score < 0 and not similarity):
         kind = "similarity" if similarity else "distance"
-        raise InputError(f"{text} cannot be a {kind}. If it marks a failure, leave the score empty.")
+        raise InputError(
+            f"{text} cannot be a {kind}. If it marks a failure, pass --failure-score {as_text(score)}."
+        )
     return -score if similarity else score

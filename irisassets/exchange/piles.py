@@ -1,0 +1,108 @@
+"""Noticing a matcher's code for a failure among its scores: a pile of equal scores that contradicts the rest.
+
+An honest pile continues the trend: the better the score, the larger the share of genuine pairs. That holds
+where scores are clamped, saturated or rounded. A failure strikes pairs of both kinds alike, wherever its code
+lies on the scale.
+"""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import hypergeom
+
+from irisassets.arrays import Floats, Ints
+from irisassets.errors import InputError
+
+Flags = NDArray[np.bool_]
+
+
+def check_piles(
+    scores: Floats, genuine: Flags, path: Path, similarity: bool, real_scores: Collection[float] = ()
+) -> None:
+    """Stop at the largest doubtful pile in one list of pairs.
+
+    `scores` are distances, as `read_scores` gives them, with NaN for no score. `real_scores` are the values
+    that the user vouches for, as the file has them.
+    """
+    sign = -1 if similarity else 1
+    scored = ~np.isnan(scores) & ~np.isin(sign * scores, list(real_scores))
+    values, position, counts = np.unique(scores[scored], return_inverse=True, return_counts=True)
+    same = np.bincount(position[genuine[scored]], minlength=len(values))
+    different = counts - same
+    if len(values) < 2:
+        return
+    doubtful = (
+        _out_of_place(different, same)
+        | _out_of_place(same[::-1], different[::-1])[::-1]
+        | _cut_off(values, same, different)
+    )
+    if doubtful.any():
+        pile = np.argmax(counts * doubtful)
+        value = as_text(sign * values[pile])
+        raise InputError(
+            f"In {path}, {same[pile]:,} of {same.sum():,} pairs of the same eye and {different[pile]:,} of "
+            f"{different.sum():,} pairs of different eyes score exactly {value}, which does not fit the other "
+            f"scores. If it marks a failure, pass --failure-score {value}. If it is a real score, pass "
+            f"--real-score {value}."
+        )
+
+
+def as_text(score: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(score) + 0.0).removesuffix(".0")  # adding zero turns -0 into 0
+
+
+def _out_of_place(strays: Ints, natives: Ints) -> Flags:
+    """The scores that hold far more strays than the scores after them, though there should be fewer.
+
+    Both arrays count pairs by score, starting from the natives' end of the scale: the best scores for genuine
+    pairs, or the worst for impostors.
+    """
+    # The scores to compare with reach far enough to hold a quarter of the other natives, and at least ten.
+    natives_so_far, strays_so_far = natives.cumsum(), strays.cumsum()
+    wanted = np.minimum(np.maximum((natives.sum() - natives) // 4, 10), natives.sum() - natives_so_far)
+    last = np.maximum(np.searchsorted(natives_so_far, natives_so_far + wanted), np.arange(len(natives)))
+    next_natives, next_strays = natives_so_far[last] - natives_so_far, strays_so_far[last] - strays_so_far
+
+    # One failed image spoils about the square root of the impostor pairs. Duplicates are fewer.
+    is_pile = strays >= max(2, strays.sum() ** (1 / 3))
+    # Clamping gathers most natives and hardly any strays.
+    strikes_both = strays * natives.sum() >= 0.1 * natives * strays.sum()
+    # Where the two kinds mingle, real matchers follow no trend.
+    is_among_natives = natives_so_far - natives <= natives.sum() - natives_so_far
+    breaks_trend = strays * next_natives > 4 * natives * next_strays
+    found: Flags = is_pile & strikes_both & is_among_natives & breaks_trend
+
+    # Fisher's exact test keeps chance from raising an alarm. It allows for the number of piles, and asks
+    # less of the end of the scale, where codes usually lie.
+    here, nearby = (strays + natives)[found], (next_strays + next_natives)[found]
+    chance = hypergeom.sf(strays[found] - 1, here + nearby, (strays + next_strays)[found], here)
+    piles = max(int(np.count_nonzero(strays + natives > 1)), 1)
+    limits = np.full(len(found), 0.001 / piles)
+    limits[0] = max(0.05 / piles, 0.001)
+    found[found] = chance < limits[found]
+    return found
+
+
+def _cut_off(values: Floats, same: Ints, different: Ints) -> Flags:
+    """The best score, if it is a pile that no other score comes near.
+
+    Most images are in no impostor pair, so their failures may give a pile of genuine pairs alone.
+    """
+    found = np.zeros(len(values), bool)
+    pile, others = same[0] + different[0], np.repeat(values[1:], same[1:])
+    if pile < 2 or len(others) < 3 or len(values) < 4:
+        return found
+    gap = values[1] - values[0]
+    is_off_the_scale = gap > 10 * (values[-1] - values[1])
+    # Saturated scores have others close behind: as many again lie in a stretch far wider than the gap.
+    stretch = others[min(pile, len(others) - 1)] - values[1]
+    is_apart = (
+        gap > stretch / 2 and gap > 2 * np.diff(values[1:6]).min()
+    )  # and not by one step of a coarse scale
+    # Fewer may be duplicates, and more a matcher that is sure of most pairs.
+    has_the_size = max(15, 0.005 * same.sum()) <= pile < same.sum() / 2
+    found[0] = is_off_the_scale or (has_the_size and is_apart)
+    return found
