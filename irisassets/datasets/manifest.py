@@ -2,6 +2,8 @@
 
 import os
 import posixpath
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -101,8 +103,8 @@ def _check_labels(manifest: Path, rows: Sequence[_Row]) -> None:
     subjects: dict[str, _Row] = {}
     eyes: dict[tuple[str, str], _Row] = {}
     for row in rows:
-        person = subjects.setdefault(essence(row.subject), row)
-        eye = eyes.setdefault((row.subject, essence(row.eye)), row)
+        person = subjects.setdefault(_as_seen(row.subject), row)
+        eye = eyes.setdefault((row.subject, _as_seen(row.eye)), row)
         if person.subject != row.subject:
             cause = f"subject {row.subject!r} may or may not be {person.subject!r} of line {person.line}"
             raise _mistake(manifest, row.line, cause, "Spell one person one way, and two people differently")
@@ -120,6 +122,12 @@ def _check_labels(manifest: Path, rows: Sequence[_Row]) -> None:
             raise _mistake(manifest, row.line, cause, "Keep each eye in one half")
 
 
+def _as_seen(label: str) -> str:
+    """Its essence, without what an editor changes unasked: the style of quotes and dashes, and invisible signs."""
+    visible = "".join(sign for sign in label if sign.isprintable())
+    return essence(re.sub("[\u2010-\u2015]", "-", re.sub("[\u2018\u2019]", "'", visible)))
+
+
 def _distinct(manifest: Path, rows: Sequence[_Row]) -> list[_Row]:
     by_path: dict[str, _Row] = {}
     for row in rows:
@@ -130,7 +138,10 @@ def _distinct(manifest: Path, rows: Sequence[_Row]) -> list[_Row]:
 
 
 def _find_mask(path: str, folders: Sequence[Path]) -> Path | None:
-    return next((folder / path for folder in folders if path and (folder / path).is_file()), None)
+    """macOS and other systems encode the accents in a file's name differently."""
+    spellings = dict.fromkeys([path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)])
+    files = (folder / spelling for folder in folders for spelling in spellings if spelling)
+    return next((file for file in files if file.is_file()), None)
 
 
 class _Finder:

@@ -42,6 +42,9 @@ def test_a_manifest_reads_the_same_however_it_was_saved(listed, tmp_path, text):
         (HEADER + "a/1.png,7,L\na/2.png,007,L", "line 3: subject '007' .* '7' of line 2"),
         (HEADER + "a/1.png,7,L\na/2.png,7.0,L", "line 3: subject '7.0'"),
         (HEADER + "a/1.png,ann,L\na/2.png,Ann,L", "line 3: subject 'Ann'"),
+        (HEADER + "a/1.png,O'Neil,L\na/2.png,O\u2019Neil,L", "line 3: subject .* may or may not be"),
+        (HEADER + "a/1.png,S-1,L\na/2.png,S\u20131,L", "line 3: subject .* may or may not be"),
+        (HEADER + "a/1.png,7,L\na/2.png,7\u200b,L", "line 3: subject .* may or may not be"),
         (HEADER + "a/1.png,7,L\na/2.png,7,lft", "line 3: eye 'lft'"),
         (HEADER + "a/1.png,7,1\na/2.png,7,01", "line 3: eye '01'"),
         (HEADER + "a/1.png,7,L\na\\1.png,8,L", "line 3: 'a/1.png' is also on line 2"),
@@ -85,6 +88,12 @@ def test_rows_without_a_mask_are_paired_by_name(listed, tree):
     found = listed("path,subject,eye,mask\na/1.png,7,L,special.png\na/2.png,7,L\n", ground_truth=truth)
     assert [image.mask for image in found.images] == [truth / "special.png", truth / "a/2.png"]
     assert found.skipped == []
+
+
+@pytest.mark.parametrize(("written", "stored"), [("e\u0308", "\xeb"), ("\xeb", "e\u0308")])
+def test_a_mask_is_found_however_its_accents_are_encoded(listed, written, stored):
+    found = listed(f"path,subject,eye,mask\n1.png,7,L,{written}.png\n", files=["1.png", f"{stored}.png"])
+    assert found.images[0].mask.is_file()
 
 
 def test_a_subject_stays_in_its_half_when_a_spreadsheet_drops_leading_zeros(listed):
