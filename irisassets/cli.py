@@ -205,11 +205,20 @@ def import_scores(
     matcher: Annotated[
         str, typer.Option(metavar="NAME", help="What the tables call the matcher.")
     ] = "vendor",
+    failure_score: Annotated[
+        list[float] | None, typer.Option(metavar="X", help="A number that the matcher writes when it fails.")
+    ] = None,
+    real_score: Annotated[
+        list[float] | None,
+        typer.Option(metavar="X", help="A number that looks like such a code, but is a score."),
+    ] = None,
 ) -> None:
     """Take in another matcher's scores, and evaluate them like those of a built-in one."""
     from irisassets.commands import importing
 
-    importing.import_scores(name, scores, matcher, distance, similarity)
+    importing.import_scores(
+        name, scores, matcher, distance, similarity, failure_score or [], real_score or []
+    )
 
 
 def main() -> None:

@@ -57,6 +57,9 @@ def add(
         entry["subjects"] = datasets.spread([image.subject for image in everyone], subjects)
     trial = known.model_copy(update={"datasets": {name: settings.Dataset.model_validate(entry)}})
     snapshot = Snapshot(store, trial, name)
+    snapshot.bit_depth = snapshot.find_bit_depth(
+        len(snapshot.images)
+    )  # deep files may be too few for a sample
     entry |= {key: _portable(path, store) for key, path in places.items()} | _estimates(snapshot)
 
     store.create()
@@ -105,7 +108,11 @@ def _retire(store: Store, tables: Sequence[Table], name: str) -> None:
 def _estimates(snapshot: Snapshot) -> dict[str, object]:
     """What holds for the whole set, where the settings do not say it yet."""
     sizes = snapshot.sizes
-    found = {"pupil_diameters": [*map(int, sizes.pupil)], "iris_diameters": [*map(int, sizes.iris)]}
+    found = {
+        "bit_depth": snapshot.bit_depth,
+        "pupil_diameters": [*map(int, sizes.pupil)],
+        "iris_diameters": [*map(int, sizes.iris)],
+    }
     return {key: value for key, value in found.items() if value and not getattr(snapshot.dataset, key)}
 
 

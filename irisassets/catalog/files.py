@@ -37,9 +37,13 @@ class SourceFile:
                 return data
         raise InputError(f"{self.path} changed during the run. Run again; the work so far is kept.")
 
-    def mask(self, shape: Shape) -> Mask:
-        """The file as the mask of an image of this shape."""
-        mask = datasets.read_mask(self.content())
+    def image(self, bit_depth: int | None) -> Grey:
+        return datasets.read_image(self.content(), bit_depth, alone=False)
+
+    def mask(self, shape: Shape, iris_value: str | None) -> Mask:
+        """The file as the mask of an image of this shape. The value is a number or a colour, as text."""
+        iris = int(iris_value) if iris_value and iris_value.isdigit() else iris_value
+        mask = datasets.read_mask(self.content(), iris)
         if mask.shape != shape:
             raise Failure(
                 f"mask is {mask.shape[1]} x {mask.shape[0]} but its image is {shape[1]} x {shape[0]}"

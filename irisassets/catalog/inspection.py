@@ -22,10 +22,10 @@ def inspect(snapshot: Snapshot) -> Findings:
         """A hash of the picture unless the image cannot be read, and the fault of the image or of its mask."""
         picture = None
         try:
-            pixels = datasets.read_image(files[image.path].content())
+            pixels = files[image.path].image(snapshot.bit_depth)
             picture = hash_pixels(pixels)
             if image.mask:
-                files[image.mask].mask((pixels.shape[0], pixels.shape[1]))
+                files[image.mask].mask((pixels.shape[0], pixels.shape[1]), snapshot.dataset.iris_value)
         except Failure as failure:
             return picture, str(failure)
         return picture, None

@@ -1,5 +1,6 @@
 """`irisassets.toml`, which alone says what a catalog should hold."""
 
+import re
 import tomllib
 import zoneinfo
 from collections.abc import Iterator, Sequence
@@ -54,7 +55,16 @@ def _time_zone(name: str) -> str:
     return name
 
 
+def _number_or_colour(typed: object) -> str:
+    if not re.fullmatch(r"[0-9]{1,5}|#[0-9a-fA-F]{6}", text := str(typed)):
+        raise ValueError(
+            f'give a grey level or a palette index such as 2, or a colour such as "#ff0000", not {typed!r}'
+        )
+    return text
+
+
 Location = Annotated[Path, AfterValidator(_from_the_catalog)]
+IrisValue = Annotated[str, BeforeValidator(_number_or_colour)]
 Diameters = Annotated[tuple[int, int], AfterValidator(_rising)]
 
 
@@ -65,11 +75,20 @@ class Dataset(Section):
     grid: Annotated[tuple[str, ...], BeforeValidator(_one_or_several), Field(min_length=1)] = ("quick",)
     subjects: Annotated[list[str], Field(min_length=1)] | None = None
     same_person: list[list[str]] = Field(default_factory=list)
+    bit_depth: Annotated[int, Field(ge=8, le=16)] | None = None
+    iris_value: IrisValue | None = None
     pupil_diameters: Diameters | None = None
     iris_diameters: Diameters | None = None
     mask_folders: dict[Annotated[str, AfterValidator(_not_a_segmenter)], Location] = Field(
         default_factory=dict
     )
+    mask_values: dict[str, IrisValue] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _values_are_for_folders(self) -> "Dataset":
+        if unknown := sorted(self.mask_values.keys() - self.mask_folders.keys()):
+            raise ValueError(f"mask_values names {unknown[0]!r}, which is not among mask_folders")
+        return self
 
 
 class Schedule(Section):
@@ -154,7 +173,7 @@ def _parse(store: Store, text: str) -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{store.settings_file} is not valid TOML: {error}. "
-            "Text needs straight quotes, and a path with backslashes needs 'single' ones."
+            "Text needs straight quotes and plain spaces, and a path with backslashes needs 'single' ones."
         ) from None
     except ValidationError as error:
         causes = "\n".join(f"  {_explain(problem)}" for problem in error.errors())

@@ -1,12 +1,13 @@
 """One data set at one moment: its design, and the content hashes of its source files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
@@ -19,6 +20,8 @@ from irisassets.catalog.settings import Settings
 from irisassets.catalog.store import Store
 from irisassets.errors import Failure, InputError
 from irisassets.segmentation import Sizes, estimate_sizes
+
+T = TypeVar("T")
 
 SAMPLE = 40  # images from which what holds for the whole set is estimated
 
@@ -102,16 +105,33 @@ class Snapshot:
         estimated = estimate_sizes(self.sample(SAMPLE))
         return Sizes(pupil or estimated.pupil, iris or estimated.iris)
 
+    @cached_property
+    def bit_depth(self) -> int | None:
+        return self.dataset.bit_depth or self.find_bit_depth(SAMPLE)
+
+    def find_bit_depth(self, count: int) -> int | None:
+        return datasets.find_bit_depth(self._spread(count, SourceFile.content))
+
     def sample(self, count: int) -> list[Grey]:
-        """Up to this many images, spread over the set. It is an error if not one can be read."""
-        step = max(1, len(self.images) // count)
-        spread = (image.path for start in range(step) for image in self.survey.images[start::step])
-        if not (images := list(islice(_readable(spread), count))):
+        """It is an error if not one image can be read."""
+        if not (images := list(self._spread(count, lambda file: file.image(self.bit_depth)))):
+            depth = f" at bit_depth {self.bit_depth}" if self.bit_depth else ""
             raise InputError(
-                f"None of the {len(self.images):,} image files in {self.dataset.images} can be read. "
+                f"None of the {len(self.images):,} image files in {self.dataset.images} can be read{depth}. "
                 "Check that they were copied whole, or pass another folder."
             )
         return images
+
+    def _spread(self, count: int, read: Callable[[SourceFile], T]) -> Iterator[T]:
+        """Up to this many of the image files that can be read, from all over the set."""
+
+        def readable() -> Iterator[T]:
+            step = max(1, len(self.images) // count)
+            for image in (image for start in range(step) for image in self.survey.images[start::step]):
+                with suppress(Failure):
+                    yield read(SourceFile.hashed(image.path))
+
+        return islice(readable(), count)
 
     def _algorithms(self) -> Iterator[Fingerprint]:
         """All that this data set's rows may depend on."""
@@ -121,9 +141,3 @@ class Snapshot:
                     yield from (Fingerprint.of(registry.kind, each) for each in {*registry.built_in, *used})
                 except InputError as error:
                     raise InputError(f"In the grid {name!r} of {self.store.settings_file}: {error}") from None
-
-
-def _readable(paths: Iterable[Path]) -> Iterator[Grey]:
-    for path in paths:
-        with suppress(Failure):
-            yield datasets.read_image(SourceFile.hashed(path).content())

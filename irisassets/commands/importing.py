@@ -11,13 +11,23 @@ from irisassets.exchange import vendor
 from irisassets.tables import TABLES
 
 
-def import_scores(name: str, path: Path, matcher: str, distance: bool, similarity: bool) -> None:
+def import_scores(
+    name: str,
+    path: Path,
+    matcher: str,
+    distance: bool,
+    similarity: bool,
+    failure_scores: list[float],
+    real_scores: list[float],
+) -> None:
     if distance == similarity:
         raise InputError(
             "Say what the scores are: --distance if low means the same eye, or else --similarity."
         )
     with datasets.locked(Store(), name, print) as snapshot:
-        tally = vendor.import_scores(Run(snapshot, TABLES), matcher, path.expanduser(), similarity)
+        tally = vendor.import_scores(
+            Run(snapshot, TABLES), matcher, path.expanduser(), similarity, failure_scores, real_scores
+        )
     print(f"{matcher}: {tally.pairs:,} pairs under {tally.conditions:,} conditions.")
     if tally.failures:
         print(f"  {tally.failures:,} have no score, and count as failures.")

@@ -38,10 +38,12 @@ def find_bit_depth(files: Iterable[bytes]) -> int | None:
     return next(bits for bits in _SENSOR_BITS if suited[bits] >= 0.95 * max(suited.values()))
 
 
-def eight_bits(picture: Picture, bits: int | None) -> Array:
-    """`bits` serves where the file does not show its depth. Without it, the file is a data set of its own."""
+def eight_bits(picture: Picture, bits: int | None, alone: bool) -> Array:
+    """`bits` serves where the file does not show its depth. A file that is `alone` can do without."""
     samples, white = picture.samples, _evident_white(picture)
     if not white:
+        if not (bits or alone):
+            raise Failure("more than 8 bits deep, unlike most of its data set; name the sensor's bit_depth")
         peak = _peak(samples)
         bits = bits or next((bits for bits in _SENSOR_BITS if peak <= 2**bits), 16)
         if bits <= 12 and peak > 2**14 and np.median(samples) > 2**bits:

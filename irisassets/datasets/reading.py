@@ -12,12 +12,13 @@ from irisassets.errors import Failure
 READER_VERSION = 2  # raise it when the same bytes give another array
 
 
-def read_image(data: bytes, bits: int | None = None) -> Grey:
+def read_image(data: bytes, bits: int | None = None, alone: bool = True) -> Grey:
     """Eight-bit grey, upright by its EXIF orientation. Colour becomes BT.601 luma, and alpha is dropped.
 
-    `bits` is the data set's depth (see `find_bit_depth`), for deep files that do not state their own.
+    `bits` is the data set's depth (see `find_bit_depth`), for deep files that do not state their own. Without
+    it, such a file is scaled by its own values if it is `alone`, and is a `Failure` if it belongs to a set.
     """
-    pixels = eight_bits(decode(data), bits)
+    pixels = eight_bits(decode(data), bits, alone)
     return np.array(pixels if pixels.ndim == 2 else Image.fromarray(pixels).convert("L"), order="C")
 
 

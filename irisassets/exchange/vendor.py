@@ -1,6 +1,6 @@
 """Letting another matcher score a data set: its files and pairs go out, and its scores come back."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from irisassets.catalog.run import Run
 from irisassets.catalog.settings import check_name
 from irisassets.catalog.store import tagged
 from irisassets.errors import InputError
+from irisassets.exchange.piles import check_piles
 from irisassets.exchange.score_file import read_scores
 from irisassets.recognition import EXTRACTORS
 from irisassets.segmentation import SEGMENTERS
@@ -94,7 +95,14 @@ class Export:
                 yield condition, image, data
 
 
-def import_scores(run: Run, matcher: str, path: Path, similarity: bool) -> Tally:
+def import_scores(
+    run: Run,
+    matcher: str,
+    path: Path,
+    similarity: bool,
+    failure_scores: Collection[float] = (),
+    real_scores: Collection[float] = (),
+) -> Tally:
     """Store the scores of each list that the file touches, in place of any earlier ones. All or nothing."""
     if check_name(matcher) in {*SEGMENTERS, *EXTRACTORS, TRUTH, *run.snapshot.masks}:
         raise InputError(f"The name {matcher!r} is taken. Give the matcher another with --matcher.")
@@ -104,7 +112,7 @@ def import_scores(run: Run, matcher: str, path: Path, similarity: bool) -> Tally
         for condition in export.codecs
         for image in export.protocol.names
     }
-    scores, given = {}, read_scores(path, exported, similarity)
+    scores, given = {}, read_scores(path, exported, similarity, failure_scores)
     ignored = 0
     for sides, rows in given.items():
         if sides not in export.lists:
@@ -115,6 +123,8 @@ def import_scores(run: Run, matcher: str, path: Path, similarity: bool) -> Tally
     if not any(rows["score"].count() for rows in scores.values()):
         raise InputError(f"{path} has no score for any pair in pairs.csv. Fill in its column score.")
     _check_direction(scores, path, similarity)
+    for rows in scores.values():
+        check_piles(rows["score"].to_numpy(), rows["genuine"].to_numpy(), path, similarity, real_scores)
 
     for (enrolled, condition), rows in scores.items():
         scenario = "CCC" if enrolled == condition else "CUC"

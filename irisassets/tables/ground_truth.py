@@ -19,22 +19,26 @@ from irisassets.tables.sources import TRUTH_FILES
 
 
 def read(wanted: pl.LazyFrame, files: pl.LazyFrame, images: pl.LazyFrame) -> pl.LazyFrame:
-    return map_pictures(_read, files.group_by("image_id").agg("shows", "path", "sha256"), images)
+    return map_pictures(
+        _read, files.group_by("image_id", "iris_value").agg("shows", "path", "sha256"), images
+    )
 
 
-def _read(original: Original, shows: list[str], path: list[str], sha256: list[str | None]) -> Row:
+def _read(
+    original: Original, shows: list[str], path: list[str], sha256: list[str | None], iris_value: str | None
+) -> Row:
     files = {
         what: SourceFile(Path(file), hashed) for what, file, hashed in zip(shows, path, sha256, strict=True)
     }
-    return outlines.to_row(_truth(files, original.shape)) | {"estimated": "pupil" not in files}
+    return outlines.to_row(_truth(files, original.shape, iris_value)) | {"estimated": "pupil" not in files}
 
 
-def _truth(files: dict[str, SourceFile], shape: Shape) -> Segmentation:
+def _truth(files: dict[str, SourceFile], shape: Shape, iris_value: str | None) -> Segmentation:
     """Either its `visible` or its boundaries may be absent."""
     visible = None
     try:
         if "visible" in files:
-            visible = files["visible"].mask(shape)
+            visible = files["visible"].mask(shape, iris_value)
         if "pupil" in files or visible is None:
             pupil, limbus = (
                 Ellipse.fit(datasets.read_points(files[of].content())) for of in ("pupil", "limbus")

@@ -47,12 +47,12 @@ def _segment(
     return [outlines.to_row(found[name]) | {"confidence": found[name].confidence} for name in segmenter]
 
 
-def _outline(original: Original, path: str | None, sha256: str | None) -> Row:
+def _outline(original: Original, path: str | None, sha256: str | None, iris_value: str | None) -> Row:
     """Another program's mask, with ellipses fitted to it."""
     if path is None:
         return {"failure": "mask is not in the folder"}
     try:
-        found = fusion.outline(SourceFile(Path(path), sha256).mask(original.shape))
+        found = fusion.outline(SourceFile(Path(path), sha256).mask(original.shape, iris_value))
     except Failure as failure:
         found = Segmentation.failed(original.shape, f"mask cannot be used: {failure}")
     return outlines.to_row(found)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import polars as pl
 
-from irisassets import datasets
 from irisassets.catalog.files import SourceFile
 from irisassets.catalog.table import Column, Table
 from irisassets.errors import Failure
@@ -20,9 +19,9 @@ def explain(
     return pl.concat([unused, unreadable], how="diagonal").select("reason", path="file").unique()
 
 
-def _fault(path: str, sha256: str | None) -> Row | None:
+def _fault(path: str, sha256: str | None, bit_depth: int | None) -> Row | None:
     try:
-        datasets.read_image(SourceFile(Path(path), sha256).content())
+        SourceFile(Path(path), sha256).image(bit_depth)
     except Failure as failure:
         return {"reason": str(failure)}
     return None

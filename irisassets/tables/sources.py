@@ -17,7 +17,8 @@ def _files(
 
 
 def _image_files(snapshot: Snapshot) -> pl.DataFrame:
-    return _files(snapshot, ["image_id"], ((name, image.path) for name, image in snapshot.images.items()))
+    files = _files(snapshot, ["image_id"], ((name, image.path) for name, image in snapshot.images.items()))
+    return files.with_columns(bit_depth=pl.lit(snapshot.bit_depth, pl.Int32))
 
 
 def _truth_files(snapshot: Snapshot) -> pl.DataFrame:
@@ -29,14 +30,19 @@ def _truth_files(snapshot: Snapshot) -> pl.DataFrame:
         )
         if path
     )
-    return _files(snapshot, ["image_id", "shows"], rows)
+    return _files(snapshot, ["image_id", "shows"], rows).with_columns(
+        iris_value=pl.lit(snapshot.dataset.iris_value, pl.String)
+    )
 
 
 def _mask_files(snapshot: Snapshot) -> pl.DataFrame:
     rows = (
         (name, segmenter, path) for segmenter, paths in snapshot.masks.items() for name, path in paths.items()
     )
-    return _files(snapshot, ["image_id", "segmenter"], rows)
+    values = pl.col("segmenter").replace_strict(
+        snapshot.dataset.mask_values, default=None, return_dtype=pl.String
+    )
+    return _files(snapshot, ["image_id", "segmenter"], rows).with_columns(iris_value=values)
 
 
 def _score_files(snapshot: Snapshot) -> pl.DataFrame:

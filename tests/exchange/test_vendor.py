@@ -12,7 +12,7 @@ from irisassets.errors import InputError
 from irisassets.exchange import vendor
 from irisassets.report.advice import advise
 from irisassets.tables import notes
-from tests.support import NAME, contents, edit_grid, planned, put_eye, update
+from tests.support import NAME, contents, edit_grid, planned, put_eye, put_eyes, update
 
 
 @pytest.fixture
@@ -184,3 +184,26 @@ def test_other_software_sees_the_pictures_that_were_measured(store, tmp_path):
         path = tmp_path / "out" / export.path(condition).format("001/L/01.png")
         seen = imagecodecs.imread(path) if codec == "jxl" else np.array(Image.open(path).convert("L"))
         assert np.abs(seen.astype(int) - compression.decode(codec, data)).max() <= 1, codec
+
+
+def test_a_failure_code_stops_the_import_until_the_user_says_what_it_means(
+    store, source, irisassets, tmp_path, monkeypatch
+):
+    put_eyes(source, subjects=5, samples=3)
+    edit_grid(store, codecs=[], segmenters=[], metrics=[])
+    update(store)
+    vendor.Export(planned(store)).write(tmp_path / "out")
+    listed = pl.read_csv(file := tmp_path / "out/pairs.csv")
+    same = pl.col("enrolled").str.extract(r"/(\d+)/L") == pl.col("probe").str.extract(r"/(\d+)/L")
+    failed = pl.any_horizontal(pl.col("enrolled", "probe").str.contains("002/L/02"))
+    score = pl.when(same).then(0.2).otherwise(0.45) + pl.int_range(pl.len()) / 1e4
+    listed.with_columns(score=pl.when(failed).then(0).otherwise(score)).write_csv(file)
+
+    monkeypatch.setattr("irisassets.commands.running.run", lambda names: update(store, *names))
+    assert "pass --failure-score 0" in irisassets("import-scores", NAME, file, "--distance").err
+    assert not store.imports.exists()
+    for option, failures in (("--real-score", 0), ("--failure-score", 1)):
+        assert not irisassets("import-scores", NAME, file, "--distance", option, 0).failed
+        rates = contents(store)["eers"].filter(split="all")
+        assert rates.select("failures", "failed_pairs").row(0) == (failures, 14 * failures)
+    assert rates["eer_without_failures"].item() == 0

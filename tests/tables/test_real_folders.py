@@ -10,6 +10,9 @@ from PIL import Image
 from irisassets import Catalog
 from irisassets.catalog.store import Store
 from irisassets.tables import notes
+from irisassets.tables.images import IMAGES
+from irisassets.tables.pictures import from_png
+from irisassets.tables.skipped_files import SKIPPED_FILES
 from tests.support import NAME, capture, contents, edit, edit_grid, new_catalog, planned, put_eye, update
 
 
@@ -106,3 +109,61 @@ def test_odd_names_stay_text(store, source):
     update(store)
     rows = Catalog(store.root).sql("FROM scores WHERE starts_with(probe, ?) AND genuine", [name])
     assert rows.select(pl.col("enrolled").unique()).item() == f"{name}/L/01.png"
+
+
+def deepen(path, divisor=1):
+    """As a 12-bit sensor would store the picture."""
+    pixels = cv2.imread(str(path), 0)
+    cv2.imwrite(str(path), (pixels.astype(np.uint16) * 16 + 7) // divisor)
+    return pixels
+
+
+def test_deep_files_share_the_depth_that_add_writes_to_the_settings(irisassets, source):
+    first, *others = sorted(source.glob("images/*/*/*.png"))
+    dark = deepen(first, divisor=5) / 5
+    bright = [deepen(path) for path in others]
+    assert "read as 12-bit" in irisassets("add", NAME, source / "images").out
+    assert "bit_depth = 12" in Store().settings_file.read_text()
+    update(Store(), only=[IMAGES])
+    read = [from_png(png) for png in contents(Store())["images"]["png"]]
+    assert np.abs(read[0] - dark).max() <= 1 and np.array_equal(read[1:], bright)
+
+
+def test_a_deep_file_that_the_sample_misses_is_not_scaled_by_a_guess(store, source, monkeypatch):
+    monkeypatch.setattr("irisassets.catalog.snapshot.SAMPLE", 1)
+    pixels = deepen(source / "images/003/L/02.png")
+    update(store, only=[IMAGES, SKIPPED_FILES])
+    assert "name the sensor's bit_depth" in contents(store)["skipped_files"]["reason"].item()
+    edit(store, "datasets", NAME, bit_depth=12)
+    update(store, only=[IMAGES])
+    assert np.array_equal(from_png(contents(store)["images"]["png"][-1]), pixels)
+
+
+def test_the_settings_name_the_iris_in_masks_that_leave_it_open(store, source):
+    for path in source.glob("truth/*/*/*.png"):
+        classes = np.where(cv2.imread(str(path), 0), 2, 0).astype(np.uint8)
+        cv2.imwrite(str(path), cv2.circle(classes, (22, 22), 14, 1, 10))  # a second ring
+    edit(store, "datasets", NAME, mask_folders={"theirs": str(source / "truth")})
+    edit_grid(store, codecs=[], extractors=[])
+    update(store)
+    reasons = Catalog(store.root).sql("SELECT reason FROM problems")["reason"]
+    assert len(reasons) == 12 and reasons.str.contains("values 0, 1, 2, and no clear iris").all()
+
+    edit(store, "datasets", NAME, iris_value=2, mask_values={"theirs": "#020202"})
+    update(store)
+    assert Catalog(store.root).sql("FROM problems").is_empty()
+    errors = contents(store)["segmentation_errors"].filter(truth="visible")
+    assert errors.filter(segmenter="theirs")["e1"].to_list() == [0] * 6
+    assert errors.filter(segmenter="caht")["e1"].max() < 0.2
+
+
+def test_add_names_repeated_pictures_and_an_eye_that_dominates(irisassets, source):
+    for number in range(3, 9):
+        put_eye(source, 2, number)
+    Image.open(source / "images/001/L/01.png").convert("RGB").save(source / "images/003/L/03.bmp")
+    said = irisassets("add", NAME, source / "images").out
+    assert "1 kept: the same picture as another image (such as 003/L/03.bmp)" in said
+    assert "002 L has 8 images" not in said  # 28 pairs, where the median eye has 3
+
+    put_eye(source, 2, 9)
+    assert "002 L has 9 images and supplies 90.0 %" in irisassets("add", "more", source / "images").out
