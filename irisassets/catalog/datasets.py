@@ -27,8 +27,9 @@ def prepare(store: Store, tables: Sequence[Table]) -> settings.Settings:
     upgrade.declare(store, tables)
     for table in tables:
         declaration = store.declaration(table.name)
-        for path in (*declaration.parent.glob("[!.]*"), *(store.tables / table.name).glob("[!.]*")):
-            if path != declaration and not (path.is_dir() and path.name.startswith("dataset=")):
+        for path in (*declaration.parent.iterdir(), *(store.tables / table.name).iterdir()):
+            is_folder = path.is_dir() and path.name.startswith("dataset=")
+            if not (path == declaration or is_folder or path.suffix == ".draft"):
                 published.retire(path, store.cache_folder(table.name, NOBODY))
     return current
 

@@ -28,10 +28,13 @@ def damage(run: Run) -> list[str]:
     """A sentence for each table whose files are not those that were published."""
     sentences = []
     for table in run.tables:
-        if run.state(table) == "damaged" and (found := run.found(table)):
-            folder = run.store.folder(table.name, run.name)
-            stray = f"{folder / found.strays[0]} does not belong there" if found.strays else None
-            sentences.append(f"{found.damage or stray or f'A file in {folder} cannot be read'}.")
+        folder, found = run.store.folder(table.name, run.name), run.found(table)
+        if found and run.state(table) == "damaged":
+            sentences.append(f"{found.damage or f'A file in {folder} cannot be read'}.")
+        elif found and (strays := [name for name in found.strays if not name.startswith(".")]):
+            sentences.append(
+                f"{folder / strays[0]} does not belong there, and would mislead other Parquet readers."
+            )
     return sentences
 
 

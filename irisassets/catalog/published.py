@@ -51,9 +51,7 @@ def read(folder: Path, verify: bool = False) -> Published | None:
 
 def _listing(folder: Path) -> list[str] | None:
     with suppress(FileNotFoundError, NotADirectoryError):
-        return sorted(
-            path.name for path in folder.iterdir() if path.exists() and not path.name.startswith(".")
-        )
+        return sorted(path.name for path in folder.iterdir() if path.exists())
     return None
 
 

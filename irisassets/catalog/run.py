@@ -58,7 +58,7 @@ class Run:
             found, parts = self.found(table), self.parts(table)
             if found is None:
                 self._states[table] = "missing"
-            elif found.damage or found.strays or len(parts) < len(found.parts):
+            elif found.damage or len(parts) < len(found.parts):
                 self._states[table] = "damaged"
             else:
                 self._states[table] = (
@@ -113,12 +113,13 @@ class Run:
     def publish(self) -> None:
         """Swap in all changed tables together, so that queries during a long run see one consistent state.
 
-        Tables that needed no change get the new snapshot's mark too, which says that they may be joined.
+        Tables that needed no change get the new snapshot's mark too, which says that they may be joined, and
+        lose any files that do not belong to them.
         """
         for table in self.tables:
             current, found = self.state(table) == "current", self.found(table)
-            unmarked = current and table not in self._marked and found and found.snapshot != self.digest
-            if table in self.unpublished or unmarked:
+            untidy = found and table not in self._marked and (found.strays or found.snapshot != self.digest)
+            if table in self.unpublished or (current and untidy):
                 folder, parts = self.store.folder(table.name, self.name), self.parts(table)
                 cache = self.store.cache_folder(table.name, self.name)
                 published.replace(

@@ -57,9 +57,7 @@ def _time_zone(name: str) -> str:
 
 def _number_or_colour(typed: object) -> str:
     if not re.fullmatch(r"[0-9]{1,5}|#[0-9a-fA-F]{6}", text := str(typed)):
-        raise ValueError(
-            f'give a grey level or a palette index such as 2, or a colour such as "#ff0000", not {typed!r}'
-        )
+        raise ValueError(f'give a grey level, a palette index or a colour such as "#ff0000", not {typed!r}')
     return text
 
 

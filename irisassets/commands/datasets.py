@@ -43,9 +43,7 @@ def describe(snapshot: Snapshot) -> None:
     print(f"  {found.masks:,} masks paired, {sum(bool(image.points) for image in images):,} with point files")
     print("  pupils {} to {} and irises {} to {} pixels across".format(*sizes.pupil, *sizes.iris))
     if snapshot.bit_depth:
-        print(
-            f"  deep files are read as {snapshot.bit_depth}-bit; if the sensor has more, change bit_depth in the settings"
-        )
+        print(f"  deep files are read as {snapshot.bit_depth}-bit; bit_depth in the settings changes that")
     for reason, paths in found.problems.items():
         print(f"  {len(paths):,} {reason} (such as {cell(paths[0])})")
     readable = snapshot.design.labels.lazy().filter(~pl.col("image_id").is_in(found.unreadable))
