@@ -35,7 +35,7 @@ class Registry(Mapping[str, T]):
             )
         try:
             member: T = point.load()
-        except (ImportError, AttributeError) as error:
+        except Exception as error:  # importing runs the plug-in's own code
             raise InputError(
                 f"The {self.kind} {name!r} cannot be loaded from {point.value}: {error}"
             ) from None
