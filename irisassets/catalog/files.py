@@ -14,6 +14,10 @@ from irisassets.errors import Failure, InputError
 LARGEST_FILE = 500_000_000  # bytes; more than any image within the limit of 50 megapixels
 
 
+class SourceChanged(InputError):
+    """Nothing needs mending: another run takes the file as it is now."""
+
+
 @dataclass(frozen=True)
 class SourceFile:
     path: Path
@@ -35,7 +39,7 @@ class SourceFile:
             data = self.path.read_bytes()
             if hashlib.sha256(data).hexdigest() == self.sha256:
                 return data
-        raise InputError(f"{self.path} changed during the run. Run again; the work so far is kept.")
+        raise SourceChanged(f"{self.path} changed during the run. Run again; the work so far is kept.")
 
     def image(self, bit_depth: int | None) -> Grey:
         return datasets.read_image(self.content(), bit_depth, alone=False)
