@@ -14,6 +14,7 @@ from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store, delete
 from irisassets.commands import for_each, running
 from irisassets.database import connection
+from irisassets.defs.home import Home
 from irisassets.errors import InputError
 from irisassets.formats import cell, table
 from irisassets.tables import TABLES, notes
@@ -87,14 +88,27 @@ def prune() -> None:
 
 def remove(name: str, yes: bool) -> None:
     store = Store()
-    if name not in store.datasets() | store.leftovers():
+    store.require()
+    homes = Home.existing(store)
+    if homes:
+        from irisassets.defs import history  # Dagster takes a while to load
+    # The lock files go last, so one that is left tells of a removal that was interrupted.
+    locks = [store.root / "locks" / f"{settings.check_name(name)}.{ending}" for ending in ("run", "lock")]
+    has_files = name in store.datasets() | store.leftovers() or any(lock.exists() for lock in locks)
+    if not has_files and not any(history.mentions(home, name) for home in homes):
         settings.load(store).dataset(name)
     question = f"Delete everything computed for {name}"
     if matchers := store.matchers(name):
         question += f", and the scores imported for {', '.join(matchers)}, which cannot be computed again"
     if not yes:
         typer.confirm(f"{question}? Its source folders are not touched.", abort=True)
+    if store.is_locked(name):
+        print(f"Waiting for a run on {name} to finish.", flush=True)
     datasets.remove(store, name, TABLES)
+    for home in homes:
+        history.erase(home, name)
+    for lock in locks:
+        lock.unlink(missing_ok=True)
     print(f"Removed {name}.")
 
 

@@ -54,5 +54,4 @@ def ui(port: int) -> None:
     if not settings.load(store).datasets:
         demo.add_demo(store)
     datasets.prepare(store, TABLES)
-    print(f"The UI will be at http://127.0.0.1:{port}. Stop it with Ctrl-C.", flush=True)
     launch.serve(store, port)

@@ -2,26 +2,33 @@
 
 import dagster as dg
 
-from irisassets.catalog import datasets
+from irisassets.catalog import settings
 from irisassets.catalog.store import Store
+from irisassets.defs import partitions
 from irisassets.defs.assets import table_assets, view_specs
 from irisassets.defs.checks import table_checks
+from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
 from irisassets.defs.report import report_asset
 from irisassets.defs.resources import Engine
 from irisassets.defs.schedules import nightly_schedule
 from irisassets.defs.sensors import change_sensor
-from irisassets.tables import TABLES
 
 
 def build_defs(store: Store, engine: Engine | None = None) -> dg.Definitions:
-    settings = datasets.prepare(store, TABLES)
+    """Changes no table: the UI loads them often, and once more for each run."""
+    known, home = settings.load(store), Home.of(store)
+    datasets = partitions.definition(home)
     return dg.Definitions(
-        assets=[table_assets(), report_asset(), *view_specs(store)],
-        asset_checks=[table_checks(store)],
+        assets=[
+            table_assets(datasets, known.grids.values()),
+            report_asset(datasets),
+            *view_specs(store, datasets),
+        ],
+        asset_checks=[table_checks(home)],
         jobs=[JOB],
-        sensors=[change_sensor(store, settings.schedule.sensor_seconds)],
-        schedules=[nightly_schedule(store, settings.schedule)],
+        sensors=[change_sensor(home, known.schedule.sensor_seconds)],
+        schedules=[nightly_schedule(home, known.schedule)],
         resources={"engine": engine or Engine(catalog=str(store.root))},
         # Steps in processes of their own cost seconds each. The parallel work is inside the assets.
         executor=dg.in_process_executor,

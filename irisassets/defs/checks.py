@@ -7,41 +7,44 @@ import polars as pl
 
 from irisassets.catalog import upgrade
 from irisassets.catalog.coverage import overlapping
-from irisassets.catalog.parts import scan
+from irisassets.catalog.parts import Damaged, scan
 from irisassets.catalog.store import Store, readable
 from irisassets.catalog.table import Table
-from irisassets.defs.resources import PARTITION_TAG
+from irisassets.defs import runs
+from irisassets.defs.home import Home
 from irisassets.tables import TABLES
 
 Verdict = tuple[bool, str]
 
 
 def schema(store: Store, table: Table, dataset: str) -> Verdict:
-    """Every file has exactly the declared columns and types."""
-    files = list(store.folder(table.name, dataset).glob("[!.]*.parquet"))
-    wrong = [file.name for file in files if scan([file]).collect_schema() != table.schema]
-    return (
-        not wrong,
-        f"{dataset}: other columns in {', '.join(wrong)}" if wrong else f"{dataset}: {len(files)} files",
-    )
+    """The folder holds exactly the parts that its commit marker lists, with the declared columns and types."""
+    if (found := store.published(table.name, dataset)) is None:
+        return False, "not computed yet"
+    if found.damage or found.strays:
+        return False, found.damage or f"{', '.join(found.strays)} does not belong to the table"
+    fitting = [
+        part.path for part in readable(found.parts) if scan([part.path]).collect_schema() == table.schema
+    ]
+    wrong = [path.name for path in found.parts if path not in fitting]
+    return not wrong, f"other columns in {', '.join(wrong)}" if wrong else f"{len(fitting)} parts"
 
 
 def unique_keys(store: Store, table: Table, dataset: str) -> Verdict:
-    """No two files hold the same rows. Within a file, keys are checked before it is written."""
+    """No two parts hold the same rows. Within a part, keys are checked before it is written."""
     found = store.published(table.name, dataset)
     twice = [part.path.name for part in overlapping(readable(found.parts if found else []))]
-    return not twice, f"{dataset}: " + (
-        f"repeated rows in {', '.join(twice)}" if twice else ", ".join(table.key)
-    )
+    return not twice, f"repeated rows in {', '.join(twice)}" if twice else ", ".join(table.key)
 
 
 def never_compressed(store: Store, table: Table, dataset: str) -> Verdict:
     """The sources show no earlier JPEG compression, which would make single compression a recompression."""
-    verdicts = upgrade.read(store, table, dataset).select(pl.col("verdict") == "jpeg").collect().to_series()
-    return (
-        not verdicts.any(),
-        f"{dataset}: {verdicts.sum():,} of {len(verdicts):,} images were JPEG files before",
-    )
+    try:
+        rows = upgrade.read(store, table, dataset)
+    except Damaged as error:
+        return False, str(error)
+    jpeg = rows.select(pl.col("verdict") == "jpeg").collect().to_series()
+    return not jpeg.any(), f"{jpeg.sum():,} of {len(jpeg):,} images were JPEG files before"
 
 
 CHECKS = {
@@ -51,7 +54,7 @@ CHECKS = {
 }
 
 
-def table_checks(store: Store) -> dg.AssetChecksDefinition:
+def table_checks(home: Home) -> dg.AssetChecksDefinition:
     """One step for all checks, since each step of a run has its price."""
 
     @dg.multi_asset_check(
@@ -62,17 +65,18 @@ def table_checks(store: Store) -> dg.AssetChecksDefinition:
         can_subset=True,
     )
     def checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
-        chosen = context.run.tags.get(PARTITION_TAG)
+        with runs.judging(context.instance, context.run.run_id, terminal=False):
+            runs.claim(context.instance, home, context.run)  # checks may run alone, without the engine
+        chosen = context.run.tags.get(runs.PARTITION_TAG)
+        names = [chosen] if chosen else sorted(home.store.datasets())
         for key in context.selected_asset_check_keys:
             table, check = CHECKS[key]
-            verdicts = [
-                check(store, table, name) for name in ([chosen] if chosen else sorted(store.datasets()))
-            ]
+            verdicts = {name: check(home.store, table, name) for name in names}
             yield dg.AssetCheckResult(
                 asset_key=key.asset_key,
                 check_name=key.name,
-                passed=all(passed for passed, _ in verdicts),
-                description="; ".join(text for _, text in verdicts),
+                passed=all(passed for passed, _ in verdicts.values()),
+                description="; ".join(f"{name}: {text}" for name, (_, text) in verdicts.items()),
                 severity=dg.AssetCheckSeverity.WARN
                 if check is never_compressed
                 else dg.AssetCheckSeverity.ERROR,

@@ -4,12 +4,23 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-NAME = "irisassets_dataset"  # a Dagster instance may serve other projects too
-DATASETS = dg.DynamicPartitionsDefinition(name=NAME)
+from irisassets.catalog.hashing import digest
+from irisassets.defs.home import Home
 
 
-def align(instance: dg.DagsterInstance, names: Iterable[str]) -> None:
-    known, wanted = instance.get_dynamic_partitions(NAME), list(names)
-    instance.add_dynamic_partitions(NAME, [name for name in wanted if name not in known])
-    for name in set(known) - set(wanted):
-        instance.delete_dynamic_partition(NAME, name)
+def name(home: Home) -> str:
+    """Catalogs that share a home each have their own list."""
+    return f"irisassets_dataset_{digest(home.owner)[:8]}" if home.shared else "irisassets_dataset"
+
+
+def definition(home: Home) -> dg.DynamicPartitionsDefinition:
+    return dg.DynamicPartitionsDefinition(name=name(home))
+
+
+def align(instance: dg.DagsterInstance, home: Home, datasets: Iterable[str]) -> None:
+    with home.store.lock("_dagster"):  # a command and the sensor may both find a name missing
+        known, wanted = instance.get_dynamic_partitions(name(home)), list(datasets)
+        if new := [dataset for dataset in wanted if dataset not in known]:
+            instance.add_dynamic_partitions(name(home), new)
+        for dataset in set(known) - set(wanted):
+            instance.delete_dynamic_partition(name(home), dataset)

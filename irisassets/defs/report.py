@@ -8,26 +8,26 @@ import dagster as dg
 from irisassets.catalog.hashing import code_digest
 from irisassets.catalog.parts import write_whole
 from irisassets.catalog.run import Run
-from irisassets.defs.partitions import DATASETS
 from irisassets.defs.resources import Session
 from irisassets.report import edition
 from irisassets.tables import TABLES
 
 
-def report_asset() -> dg.AssetsDefinition:
+def report_asset(partitions: dg.PartitionsDefinition) -> dg.AssetsDefinition:
     @dg.asset(
         name="report",
         description="One HTML file with the data set's findings, tables and figures. It works offline.",
         group_name="answers",
         code_version=code_digest(),
         deps=[table.name for table in TABLES],
-        partitions_def=DATASETS,
+        partitions_def=partitions,
         kinds={"html"},
     )
     def report(engine: dg.ResourceParam[Session]) -> dg.MaterializeResult[None]:
         run = engine.run
-        run.require(*TABLES)
-        texts = {key: dg.MetadataValue.md(text) for key, text in _renew(run).items() if text}
+        with engine.judging():
+            run.require(*TABLES)
+            texts = {key: dg.MetadataValue.md(text) for key, text in _renew(run).items() if text}
         return dg.MaterializeResult(
             metadata={"path": dg.MetadataValue.path(run.store.report(run.name)), **texts}
         )

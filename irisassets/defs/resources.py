@@ -1,19 +1,20 @@
 """What the assets of one Dagster run share: the data set's lock, its snapshot, and the workers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import dagster as dg
 
 from irisassets.catalog import datasets, settings, workers
 from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
+from irisassets.defs import changes, runs
+from irisassets.defs.home import Home
 from irisassets.errors import InputError
 from irisassets.progress import Reporter
 from irisassets.tables import TABLES
-
-PARTITION_TAG = "dagster/partition"
 
 
 @dataclass
@@ -21,6 +22,9 @@ class Session:
     run: Run
     workers: workers.Workers
     reporter: Reporter
+    judging: Callable[
+        [], AbstractContextManager[None]
+    ]  # around each step, whose errors a resource never sees
 
 
 class Engine(dg.ConfigurableResource[Session]):
@@ -29,31 +33,27 @@ class Engine(dg.ConfigurableResource[Session]):
     catalog: str
     workers: int | None = None
     dask: str | None = None
-    verify: bool = False
     terminal: bool = False
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Session]:
         assert context.run and context.instance and context.log
+        instance, run_id = context.instance, context.run.run_id
         store = Store(self.catalog)
-        reporter = Reporter(context.log, self.terminal)
-        if (name := context.run.tags.get(PARTITION_TAG)) is None:
-            raise InputError("A run covers one data set. Choose it as the partition.")
-        datasets.prepare(store, TABLES)
-        with datasets.locked(store, name, reporter.say, download=True) as snapshot:
-            _fail_abandoned_run(context.instance, store, name, context.run.run_id)
-            usual = settings.load(store).run
-            dask = self.dask or (None if self.workers else usual.dask)
-            with workers.start(self.workers or usual.workers, dask) as pool:
-                yield Session(Run(snapshot, TABLES, self.verify), pool, reporter)
-            (store.root / "locks" / f"{name}.run").unlink()
-
-
-def _fail_abandoned_run(instance: dg.DagsterInstance, store: Store, name: str, run_id: str) -> None:
-    """A killed run stays STARTED for ever. Whoever gets the lock next finds its id, and knows that it is dead."""
-    holder = store.root / "locks" / f"{name}.run"
-    earlier = instance.get_run_by_id(holder.read_text()) if holder.exists() else None
-    if earlier and not earlier.is_finished:
-        instance.add_run_tags(earlier.run_id, {"dagster/max_retries": "0"})
-        instance.report_run_failed(earlier, f"Its process ended. Run {run_id} resumes the work.")
-    holder.write_text(run_id)
+        home, reporter = Home.of(store), Reporter(context.log, self.terminal)
+        judging = partial(runs.judging, instance, run_id, self.terminal)
+        with judging():
+            store.require()
+            runs.claim(instance, home, context.run)
+            if (name := context.run.tags.get(runs.PARTITION_TAG)) is None:
+                raise InputError("A run covers one data set. Choose it as the partition.")
+            runs.end_abandoned(instance, home, without_retry=name)  # this run resumes its work
+            with runs.alive(home, run_id):
+                datasets.prepare(store, TABLES).dataset(name)
+                with datasets.locked(store, name, reporter.say, download=True) as snapshot:
+                    instance.add_run_tags(run_id, {runs.INPUTS_TAG: changes.fingerprint(snapshot)})
+                    run = Run(snapshot, TABLES, verify=context.run.tags.get(runs.VERIFY_TAG) == "true")
+                    usual = settings.load(store).run
+                    dask = self.dask or (None if self.workers else usual.dask)
+                    with workers.start(self.workers or usual.workers, dask) as pool:
+                        yield Session(run, pool, reporter, judging)

@@ -4,23 +4,28 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from irisassets.catalog import datasets
-from irisassets.catalog.settings import Schedule
-from irisassets.catalog.store import Store
+from irisassets.catalog import settings
 from irisassets.defs import partitions
+from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
+from irisassets.defs.runs import VERIFY_TAG
 from irisassets.errors import InputError
-from irisassets.tables import TABLES
 
 
-def nightly_schedule(store: Store, when: Schedule) -> dg.ScheduleDefinition:
-    def nightly(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
-        """Runs every data set that has been run before. A run hashes all files and computes what differs."""
-        names = datasets.prepare(store, TABLES).datasets
-        partitions.align(context.instance, names)
+def nightly_schedule(home: Home, when: settings.Schedule) -> dg.ScheduleDefinition:
+    store = home.store
+
+    def nightly(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        """Runs every data set that has been run before, and checks every byte of its sources and tables."""
+        try:
+            names = settings.load(store).datasets
+        except InputError as error:
+            yield dg.SkipReason(str(error))
+            return
+        partitions.align(context.instance, home, names)
         for name in sorted(store.datasets() & names.keys()):
             if not store.is_locked(name):
-                yield dg.RunRequest(run_key=name, partition_key=name)
+                yield dg.RunRequest(run_key=name, partition_key=name, tags={VERIFY_TAG: "true"})
 
     running = dg.DefaultScheduleStatus.RUNNING
     try:

@@ -1,16 +1,17 @@
-"""Rerun a data set when its files, its settings or the algorithms change."""
+"""Rerun a data set when its files, its settings or the algorithms change, or when a table is damaged."""
 
 import json
-from contextlib import suppress
+import time
+from typing import NamedTuple
 
 import dagster as dg
 
-from irisassets.catalog import datasets, maintenance
-from irisassets.catalog.hashing import code_digest, digest
+from irisassets.catalog import datasets, maintenance, settings
 from irisassets.catalog.run import Run
 from irisassets.catalog.snapshot import Snapshot
-from irisassets.catalog.store import Store
-from irisassets.defs import partitions
+from irisassets.defs import partitions, runs
+from irisassets.defs.changes import fingerprint
+from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
 from irisassets.errors import InputError
 from irisassets.tables import TABLES
@@ -18,56 +19,62 @@ from irisassets.tables import TABLES
 MOST_FILES_IN_A_TICK = 2000
 
 
-def change_sensor(store: Store, seconds: int) -> dg.SensorDefinition:
+class Sighting(NamedTuple):
+    """The cursor has one for each data set's fingerprint. It holds no names, which would outlast `remove`."""
+
+    since: float
+    handled: bool = False
+
+
+def change_sensor(home: Home, seconds: int) -> dg.SensorDefinition:
+    store = home.store
+
     @dg.sensor(job=JOB, minimum_interval_seconds=seconds, default_status=dg.DefaultSensorStatus.RUNNING)
     def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Runs a data set once a change has been quiet for a tick, if it has been run before."""
+        instance = context.instance
         try:
-            settings = datasets.prepare(store, TABLES)
+            known = settings.load(store)
+            if store.datasets() - known.datasets.keys():
+                datasets.prepare(store, TABLES)
         except InputError as error:
-            return dg.SensorResult(skip_reason=str(error))
-        partitions.align(context.instance, settings.datasets)
+            return dg.SensorResult(skip_reason=str(error), cursor=context.cursor)
+        partitions.align(instance, home, known.datasets)
+        runs.end_abandoned(instance, home)
 
         before = json.loads(context.cursor or "{}")
         cursor, requests, remarks = {}, [], []
-        for name in settings.datasets:
-            seen, handled = before.get(name, (None, None))
+        for name in known.datasets:
             try:
-                snapshot = Snapshot(store, settings, name)
+                snapshot = Snapshot(store, known, name)
                 now = fingerprint(snapshot)
-                if now != seen:
-                    handled = None
-                elif now != handled and not store.is_locked(name):
-                    handled = now
-                    if name in store.datasets() and _may_be_stale(snapshot):
-                        requests.append(dg.RunRequest(partition_key=name))
-            except InputError as error:
-                now = None
+                seen = Sighting(*before.get(now, [time.time()]))
+                if now in before and not seen.handled and not store.is_locked(name):
+                    untried = name in store.datasets() and not _tried(instance, home, name, now, seen.since)
+                    if untried and _may_be_stale(snapshot):
+                        requests.append(dg.RunRequest(partition_key=name, tags={runs.INPUTS_TAG: now}))
+                    seen = Sighting(seen.since, handled=True)
+                cursor[now] = seen
+            except (InputError, OSError) as error:
                 remarks.append(f"{name}: {error}")
-            cursor[name] = (now, handled)
         reason = None if requests else " ".join(remarks) or "Nothing has changed and gone quiet."
         return dg.SensorResult(requests, reason, json.dumps(cursor))
 
     return changes
 
 
-def fingerprint(snapshot: Snapshot) -> str:
-    """Cheap enough for every tick: names, sizes and times instead of content."""
-    files = []
-    for path in snapshot.paths:
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            files.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return digest(
-        files,
-        snapshot.paths,
-        snapshot.survey,
-        snapshot.dataset,
-        snapshot.usable_metrics,
-        snapshot.grids,
-        snapshot.algorithms,
-        code_digest(),
-    )
+def _tried(instance: dg.DagsterInstance, home: Home, name: str, inputs: str, since: float) -> bool:
+    """Whether the last run dealt with these inputs. If it failed, that is for the retries or the user."""
+    for record in runs.of_dataset(instance, home, name, limit=1):
+        run = record.dagster_run
+        if run.status not in (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED):
+            whole = not run.asset_selection or {dg.AssetKey(t.name) for t in TABLES} <= run.asset_selection
+            return whole and run.tags.get(runs.INPUTS_TAG) == inputs
+        if runs.INPUTS_TAG not in run.tags:  # it was cancelled before it had looked at its inputs
+            instance.add_run_tags(run.run_id, {runs.INPUTS_TAG: inputs})
+            return True
+        return run.tags[runs.INPUTS_TAG] == inputs or since <= (record.end_time or time.time())
+    return False
 
 
 def _may_be_stale(snapshot: Snapshot) -> bool:

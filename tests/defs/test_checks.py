@@ -3,21 +3,42 @@ import shutil
 import cv2
 import polars as pl
 
+from irisassets.catalog import published
+from irisassets.catalog.parts import Part
 from irisassets.defs import checks
+from irisassets.defs.assets import view_specs
 from irisassets.tables.compression_history import COMPRESSION_HISTORY
+from irisassets.tables.images import IMAGES
 from irisassets.tables.metrics import METRICS
 from tests.support import NAME, capture, update
 
 
-def test_checks_catch_repeated_rows_other_columns_and_earlier_jpeg(store, source):
+def test_a_check_catches_earlier_jpeg(store, source):
     cv2.imwrite(str(source / "images/001/L/03.jpg"), capture(1, "L", 3).image)
-    update(store)
+    update(store, only=[IMAGES, COMPRESSION_HISTORY])
     passed, text = checks.never_compressed(store, COMPRESSION_HISTORY, NAME)
     assert not passed and "1 of 7" in text
 
-    part = store.published("metrics", NAME).parts[0]
-    assert checks.unique_keys(store, METRICS, NAME)[0] and checks.schema(store, METRICS, NAME)[0]
-    shutil.copy(part, part.with_name("part-again.parquet"))
-    assert not checks.unique_keys(store, METRICS, NAME)[0]
-    pl.read_parquet(part).drop("value").write_parquet(part)
-    assert not checks.schema(store, METRICS, NAME)[0]
+
+def test_checks_catch_stray_lost_repeated_and_misshapen_parts(ran, store):
+    def verdicts():
+        return [check(store, METRICS, NAME)[0] for check in (checks.schema, checks.unique_keys)]
+
+    def publish(*frames):
+        cache = store.cache_folder("metrics", NAME)
+        parts = [Part.write(cache, frame, part.items, part.cells, []) for frame in frames]
+        published.replace(store.folder("metrics", NAME), cache, METRICS.schema, parts, "any")
+
+    part = Part.open(store.published("metrics", NAME).parts[0])
+    rows = pl.read_parquet(part.path, hive_partitioning=False)
+    assert verdicts() == [True, True]
+    stray = shutil.copy(part.path, part.path.with_name("part-again.parquet"))
+    assert verdicts() == [False, True]
+    stray.unlink()
+    part.path.unlink()
+    assert verdicts() == [False, True]
+    assert view_specs(store, None)  # the UI must load, or it could not mend the table
+    publish(rows, rows.reverse())
+    assert verdicts() == [True, False]
+    publish(rows.drop("value"))
+    assert verdicts() == [False, True]

@@ -3,26 +3,30 @@
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib.metadata import EntryPoint
 
 import dagster as dg
 import pytest
 
-from irisassets.catalog import datasets, settings
+from irisassets.catalog import datasets, maintenance, settings
 from irisassets.catalog.run import Run
 from irisassets.catalog.workers import Workers
-from irisassets.defs import partitions
+from irisassets.defs import launch, runs
 from irisassets.defs.build import build_defs
-from irisassets.errors import InputError
+from irisassets.defs.home import Home
+from irisassets.errors import InputError, WorkerKilled
 from irisassets.quality import METRICS
 from irisassets.tables import TABLES
 from irisassets.tables.images import IMAGES
-from tests.support import NAME, edit_grid, put_eye, update
+from irisassets.tables.variants import VARIANTS
+from tests.defs.conftest import add_twin, stop_at
+from tests.support import NAME, edit, edit_grid, planned, put_eye, update
 
 
 @pytest.fixture
-def tick(store):
+def tick(store, instance):
     sensor = build_defs(store).resolve_sensor_def("changes")
-    instance, cursor = dg.DagsterInstance.ephemeral(), None
+    cursor = None
 
     def requested():
         nonlocal cursor
@@ -30,7 +34,6 @@ def tick(store):
         cursor = result.cursor or cursor
         return [request.partition_key for request in result.run_requests or ()]
 
-    requested.instance = instance
     return requested
 
 
@@ -49,11 +52,11 @@ def test_the_sensor_runs_once_for_each_change_that_has_gone_quiet(ran, store, so
         update(store)
 
 
-def test_the_sensor_lists_a_new_data_set_but_does_not_start_it(store, source, tick):
+def test_the_sensor_lists_a_new_data_set_but_does_not_start_it(store, source, tick, instance):
     tick()
     put_eye(source, 4, 1)
     assert [tick(), tick(), tick()] == [[], [], []]
-    assert tick.instance.get_dynamic_partitions(partitions.NAME) == [NAME]
+    assert instance.get_dynamic_partitions("irisassets_dataset") == [NAME]
 
 
 def test_the_sensor_waits_out_a_missing_folder_and_broken_settings(ran, store, source, tick):
@@ -64,12 +67,12 @@ def test_the_sensor_waits_out_a_missing_folder_and_broken_settings(ran, store, s
     assert store.datasets() == {NAME}
 
 
-def test_the_schedule_follows_the_settings_and_runs_what_has_been_run(store):
+def test_the_schedule_follows_the_settings_and_runs_what_has_been_run(store, instance):
     with settings.editing(store) as document:
         document["schedule"] = {"cron": "30 4 * * *", "timezone": "Asia/Kolkata"}
     schedule = build_defs(store).resolve_schedule_def("nightly")
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("30 4 * * *", "Asia/Kolkata")
-    with dg.instance_for_test() as instance, dg.build_schedule_context(instance) as context:
+    with dg.build_schedule_context(instance) as context:
         assert list(schedule(context)) == []
         update(store)
         assert [request.partition_key for request in schedule(context)] == [NAME]
@@ -83,8 +86,86 @@ def test_a_mistyped_cron_line_is_named(store):
 
 
 def test_the_sensor_catches_up_on_files_that_came_during_a_first_run(store, source, tick):
-    with datasets.locked(store, NAME, print) as study, ThreadPoolExecutor(1) as thread:
+    datasets.prepare(store, TABLES)
+    with datasets.locked(store, NAME, print) as snapshot, ThreadPoolExecutor(1) as thread:
         put_eye(source, 4, 1)
         assert [tick(), tick()] == [[], []]
-        Run(study, TABLES).materialise(IMAGES, Workers(thread, 1))
+        Run(snapshot, TABLES).materialise(IMAGES, Workers(thread, 1))
     assert tick() == [NAME]
+
+
+@pytest.mark.parametrize("error", [dg.DagsterExecutionInterruptedError(), WorkerKilled()], ids=repr)
+def test_the_sensor_leaves_a_stopped_command_alone_until_the_next_change(ran, store, source, tick, error):
+    put_eye(source, 4, 1)
+    with stop_at(VARIANTS, error), pytest.raises((KeyboardInterrupt, WorkerKilled)):
+        launch.run(store, NAME)
+    assert [tick(), tick(), tick()] == [[], [], []]
+    put_eye(source, 4, 2)
+    assert [tick(), tick(), tick()] == [[], [NAME], []]
+
+
+@pytest.mark.parametrize("tags", [{}, {"irisassets/inputs": "older"}], ids=["queued", "changed since"])
+def test_cancelling_covers_the_changes_before_it(ran, store, source, tick, instance, tags):
+    job = build_defs(store).resolve_job_def("study")
+    run = instance.create_run_for_job(job, tags={"dagster/partition": NAME} | tags)
+    put_eye(source, 4, 1)
+    tick()
+    instance.report_run_canceled(run)
+    assert [tick(), tick()] == [[], []]
+    put_eye(source, 4, 2)
+    assert [tick(), tick()] == [[], [NAME]]
+
+
+def test_the_sensor_hands_a_killed_run_to_the_retries_but_not_a_live_one(ran, store, tick, instance):
+    job, started = build_defs(store).resolve_job_def("study"), dg.DagsterRunStatus.STARTED
+    tags = {"dagster/partition": NAME}
+    killed, live = (instance.create_run_for_job(job, status=started, tags=tags).run_id for _ in range(2))
+    runs.lock_file(Home.of(store), killed).touch()
+    with runs.alive(Home.of(store), live):
+        tick()
+    assert instance.get_run_by_id(killed).tags["dagster/will_retry"] == "true"
+    assert instance.get_run_by_id(live).status == started
+
+
+def test_the_sensor_notices_a_lost_part(ran, store, tick):
+    assert [tick(), tick()] == [[], []]
+    store.published("metrics", NAME).parts[0].unlink()
+    assert [tick(), tick(), tick()] == [[], [NAME], []]
+
+
+def test_the_nightly_run_mends_changed_bytes(ran, store, instance):
+    part = store.published("variants", NAME).parts[0]
+    content = bytearray(part.read_bytes())
+    content[len(content) // 2] ^= 1
+    part.write_bytes(content)
+    assert maintenance.outdated(planned(store, verify=True)) == ["variants"]
+
+    defs = build_defs(store)
+    (request,) = defs.resolve_schedule_def("nightly")(dg.build_schedule_context(instance))
+    defs.resolve_job_def("study").execute_in_process(None, instance, request.partition_key, tags=request.tags)
+    assert maintenance.outdated(planned(store, verify=True)) == []
+
+
+@pytest.mark.parametrize("metric", ["missing", "broken"])
+def test_a_bad_plug_in_holds_up_no_other_data_set(ran, store, source, request, monkeypatch, tmp_path, metric):
+    (tmp_path / "broken_plug_in.py").write_text("1 / 0")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(METRICS._plug_ins, "broken", EntryPoint("broken", "broken_plug_in:it", "any"))
+    with settings.editing(store) as document:
+        document["grids"]["other"] = {"metrics": [metric]}
+    add_twin(store, "other")
+    edit(store, "datasets", "other", grid="other")
+
+    tick = request.getfixturevalue("tick")  # which loads the definitions
+    put_eye(source, 4, 1)
+    assert [tick(), tick()] == [[], [NAME]]
+    context = dg.build_schedule_context(request.getfixturevalue("instance"))
+    assert [each.partition_key for each in build_defs(store).resolve_schedule_def("nightly")(context)] == [
+        NAME
+    ]
+
+
+def test_loading_and_ticks_leave_the_tables_alone(ran, store, request, monkeypatch):
+    monkeypatch.setattr(datasets, "prepare", lambda *_: pytest.fail("the tables were prepared"))
+    tick = request.getfixturevalue("tick")
+    assert [tick(), tick()] == [[], []]

@@ -1,5 +1,6 @@
 """`irisassets ui` with the real web server and daemon, in a real browser."""
 
+import re
 import shutil
 import urllib.request
 from contextlib import suppress
@@ -10,10 +11,21 @@ from playwright.sync_api import expect, sync_playwright
 
 from irisassets import Catalog
 from irisassets.catalog import settings
+from irisassets.defs.home import Home
+from irisassets.defs.instance import opened
+from irisassets.errors import WorkerKilled
+from irisassets.tables.variants import VARIANTS
 from tests import support
+from tests.defs.conftest import stop_at, traces
 from tests.support import until
 
 PATIENCE = 120_000  # milliseconds
+
+
+@pytest.fixture
+def store(source, tmp_path):
+    """Each of the UI's processes must cope with this path."""
+    return support.new_catalog(tmp_path / "what? my%20eyes", source)
 
 
 @pytest.fixture
@@ -27,7 +39,8 @@ def address(store, tmp_path):
         with suppress(OSError):
             return urllib.request.urlopen(f"http://127.0.0.1:{port}/server_info").read()
 
-    with support.started(support.command(store, "ui", "--port", port), tmp_path / "ui.log"):
+    (tmp_path / ".env").write_text(f"IRISASSETS_CATALOG={tmp_path / 'wrong'}\nDAGSTER_HOME={tmp_path}\n")
+    with support.started(support.command(store, "ui", "--port", port), tmp_path / "ui.log", cwd=tmp_path):
         until(answers, pause=0.5)
         yield f"http://127.0.0.1:{port}"
 
@@ -43,12 +56,12 @@ def page():
         yield page
 
 
-def finished_runs(store, count):
+def finished_runs(store, count, failed=0):
     """Wait for that many, and give the rows that the last one computed."""
-    with dg.DagsterInstance.from_config(str(store.root / "dagster_home")) as instance:
+    with opened(Home.of(store)) as instance:
         until(lambda: sum(run.is_finished for run in instance.get_runs()) >= count, 400, pause=0.5)
         runs = instance.get_runs()
-        assert [run.is_success for run in runs] == [True] * count
+        assert (len(runs), sum(run.is_success for run in runs)) == (count, count - failed)
         events = instance.all_logs(runs[0].run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
     made = {
         event.asset_materialization.asset_key.path[0]: event.asset_materialization.metadata
@@ -61,8 +74,8 @@ def finished_runs(store, count):
     }
 
 
-def test_materialising_in_the_browser_and_then_the_sensor_on_ten_new_images(
-    page, address, store, source, tmp_path
+def test_materialising_the_sensor_re_executing_and_removing(
+    page, address, store, source, tmp_path, irisassets
 ):
     page.goto(f"{address}/asset-groups")
     page.get_by_role("button", name="Materialize all").click()
@@ -74,7 +87,7 @@ def test_materialising_in_the_browser_and_then_the_sensor_on_ten_new_images(
 
     page.goto(f"{address}/assets/eers?view=partitions&partition=eyes")
     expect(page.get_by_text("rows_computed").first).to_be_visible(timeout=PATIENCE)
-    page.close()
+    page.goto("about:blank")
 
     new = tmp_path / "new"
     for sample in range(1, 11):
@@ -83,3 +96,15 @@ def test_materialising_in_the_browser_and_then_the_sensor_on_ten_new_images(
     computed = finished_runs(store, 2)
     assert [computed[name] for name in ("images", "variants", "metrics", "masks")] == [10, 50, 50, 50]
     assert Catalog(store.root).sql("SELECT genuine_pairs FROM recompression.table_6").item(0, 0) == 3 + 45
+
+    with stop_at(VARIANTS, WorkerKilled("killed")):
+        assert irisassets("--catalog", store.root, "run").failed
+    with opened(Home.of(store)) as instance:
+        page.goto(f"{address}/runs/{instance.get_runs()[0].run_id}")
+    page.get_by_role("button", name=re.compile("Re-execute")).click()
+    assert finished_runs(store, 4, failed=1)["eers"] == 0
+
+    assert traces(store, '"eyes"')
+    assert not irisassets("--catalog", store.root, "remove", "eyes", "--yes").failed
+    assert traces(store, '"eyes"') == traces(store, "eyes.lock") == []
+    assert not (tmp_path / "wrong").exists() and not (tmp_path / "history").exists()

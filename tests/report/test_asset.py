@@ -11,7 +11,7 @@ from tests.support import NAME
 
 
 def materialise(store):
-    asset = report_asset()
+    asset = report_asset(dg.DynamicPartitionsDefinition(name="datasets"))
     with dg.DagsterInstance.ephemeral() as instance:
         instance.add_dynamic_partitions(asset.partitions_def.name, [NAME])
         resources = {"engine": Engine(catalog=str(store.root), workers=1)}

@@ -1,0 +1,130 @@
+"""What Dagster shows of a run is what happened."""
+
+from dataclasses import replace
+
+import dagster as dg
+import polars as pl
+import pytest
+
+from irisassets.catalog import maintenance
+from irisassets.catalog.store import Store
+from irisassets.catalog.table import Column
+from irisassets.defs import assets, launch
+from irisassets.defs.build import build_defs
+from irisassets.errors import InputError, WorkerKilled
+from irisassets.quality import METRICS
+from irisassets.tables import TABLES
+from irisassets.tables.variants import VARIANTS
+from tests.defs.conftest import stop_at
+from tests.support import NAME, contents, planned, put_eye
+
+
+def everything(root):
+    """Like the job behind Materialize all, it has none of our tags."""
+    job = dg.Definitions(jobs=[dg.define_asset_job("everything")])
+    return dg.Definitions.merge(build_defs(Store(root)), job).resolve_job_def("everything")
+
+
+def execute(instance, *names, **options):
+    job = dg.build_reconstructable_job(__name__, "everything", (str(Store().root),))
+    selection = [dg.AssetKey(name) for name in names] or None
+    tags = {"dagster/partition": NAME}
+    result = dg.execute_job(job, instance, tags=tags, asset_selection=selection, **options)
+    return instance.get_run_by_id(result.run_id)
+
+
+def shown(instance):
+    """The row count of each table that is shown as materialised."""
+    latest = instance.get_latest_materialization_events([dg.AssetKey(table.name) for table in TABLES])
+    return {
+        key.path[0]: event.asset_materialization.metadata["dagster/row_count"].value
+        for key, event in latest.items()
+        if event
+    }
+
+
+def test_a_first_run_shows_each_table_that_it_got_done(store, instance):
+    with stop_at(VARIANTS, WorkerKilled()):
+        execute(instance)
+    assert shown(instance)["images"] == 6
+    assert shown(instance).keys() == {table.name for table in TABLES if store.published(table.name, NAME)}
+
+
+def test_a_failed_rerun_shows_no_new_rows_until_its_retry_has_published_them(ran, store, source, instance):
+    put_eye(source, 4, 1)
+    with stop_at(VARIANTS, WorkerKilled()):
+        failed = execute(instance)
+    assert failed.tags["dagster/will_retry"] == "true"
+    assert "images" not in shown(instance) and len(contents(store)["images"]) == 6
+
+    retry = execute(instance, reexecution_options=dg.ReexecutionOptions.from_failure(failed.run_id, instance))
+    assert retry.is_success and maintenance.outdated(planned(store)) == []
+    assert shown(instance) == {name: len(rows) for name, rows in contents(store).items()}
+    assert shown(instance)["images"] == 7
+
+
+def test_a_selection_is_shown_only_if_it_is_published(ran, store, source, instance):
+    put_eye(source, 4, 1)
+    failed = execute(instance, "images", "metrics")  # variants, between them, is stale
+    assert failed.tags["dagster/will_retry"] == "false"
+    assert shown(instance) == {} and len(contents(store)["images"]) == 6
+    assert execute(instance, "images").is_success
+    assert shown(instance) == {"images": 7} and len(contents(store)["images"]) == 7
+
+
+def test_ctrl_c_cancels_and_shows_no_new_rows(ran, store, source, instance):
+    put_eye(source, 4, 1)
+    with stop_at(VARIANTS, dg.DagsterExecutionInterruptedError()), pytest.raises(KeyboardInterrupt):
+        launch.run(store, NAME)
+    (run,) = instance.get_runs()
+    assert run.status == dg.DagsterRunStatus.CANCELED and "images" not in shown(instance)
+    assert not instance.all_logs(run.run_id, dg.DagsterEventType.RUN_FAILURE)
+
+
+def test_a_failed_command_is_not_retried_but_its_re_execution_is(ran, store, instance):
+    with stop_at(VARIANTS, WorkerKilled()):
+        with pytest.raises(WorkerKilled):
+            launch.run(store, NAME)
+        (failed,) = instance.get_runs()
+        assert failed.tags["dagster/will_retry"] == "false" and failed.asset_selection is None
+        assert failed.remote_job_origin.location_name == "irisassets"
+        again = execute(
+            instance, reexecution_options=dg.ReexecutionOptions.from_failure(failed.run_id, instance)
+        )
+    assert again.tags["dagster/will_retry"] == "true"
+
+
+def test_an_error_in_the_input_is_not_retried(store, source, instance):
+    assert execute(instance, "report").tags["dagster/will_retry"] == "false"
+    (source / "images").rename(source / "away")  # which the resource meets as it starts
+    assert execute(instance, "images").tags["dagster/will_retry"] == "false"
+    with pytest.raises(InputError, match="images"):
+        launch.run(store, NAME)
+
+
+def test_a_file_that_changes_during_a_run_leads_to_a_retry(store, source, instance, monkeypatch):
+    def change(snapshot):
+        assert snapshot.files
+        put_eye(source, 1, 1, drawn_as=2)
+        return []
+
+    monkeypatch.setattr(assets.notes, "on_design", change)
+    failed = execute(instance, "images")
+    assert failed.tags["dagster/will_retry"] == "true"
+    (event,) = instance.all_logs(failed.run_id, dg.DagsterEventType.STEP_FAILURE)
+    assert "changed during the run" in event.dagster_event.step_failure_data.error.to_string()
+
+
+def test_a_code_version_covers_version_columns_and_algorithms(monkeypatch):
+    def versions():
+        specs = assets.table_assets(dg.DynamicPartitionsDefinition(name="any"), []).specs
+        return {(spec.key.path[0], spec.code_version) for spec in specs}
+
+    before = versions()
+    with monkeypatch.context() as patch:
+        patch.setitem(METRICS.built_in, "psnr", replace(METRICS["psnr"], version=99))
+        assert [name for name, _ in versions() - before] == ["metrics"]
+    for change in ({"version": 99}, {"columns": {**VARIANTS.columns, "new": Column(pl.Int32, "New.")}}):
+        tables = [replace(table, **change) if table is VARIANTS else table for table in TABLES]
+        monkeypatch.setattr(assets, "TABLES", tables)
+        assert [name for name, _ in versions() - before] == ["variants"]
