@@ -99,7 +99,7 @@ def test_remove_asks_and_leaves_the_source_folder_alone(irisassets, store, sourc
     monkeypatch.setattr("sys.stdin", io.StringIO("n\ny\n"))
     assert irisassets("remove", "eyes").failed and len(contents(store)["images"]) == 6
     assert not irisassets("remove", "eyes").failed
-    assert not [path for path in store.root.rglob("*.parquet") if "eyes" in str(path.relative_to(store.root))]
+    assert not [*store.root.rglob("eyes*"), *store.root.rglob("dataset=eyes")]
     assert not settings.load(store).datasets and sorted(source.rglob("*")) == files
 
 
