@@ -106,9 +106,9 @@ def status(verify: Verify = False) -> None:
 @app.command()
 def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     """Start the Dagster UI on 127.0.0.1, and rerun data sets when they change."""
-    from irisassets.commands import running
+    from irisassets.commands import ui
 
-    running.ui(port)
+    ui.ui(port)
 
 
 @app.command()

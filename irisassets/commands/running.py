@@ -1,6 +1,6 @@
-"""The commands `run` and `ui`."""
+"""The command `run`."""
 
-from irisassets.catalog import datasets, maintenance, settings
+from irisassets.catalog import maintenance, settings
 from irisassets.catalog.run import Run
 from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
@@ -43,15 +43,3 @@ def _count_problems(store: Store, name: str) -> None:
         kinds = opened.execute("SELECT kind, count(*) FROM problems GROUP BY ALL ORDER BY ALL").fetchall()
     if counts := [f"{count:,} {kind}" for kind, count in kinds]:
         print(f'  Problems: {", ".join(counts)}. See: irisassets sql "from problems"')
-
-
-def ui(port: int) -> None:
-    from irisassets.commands import demo
-    from irisassets.defs import launch
-
-    store = Store()
-    store.create()
-    if not settings.load(store).datasets:
-        demo.add_demo(store)
-    datasets.prepare(store, TABLES)
-    launch.serve(store, port)
