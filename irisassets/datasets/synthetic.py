@@ -19,11 +19,16 @@ from numpy.random import Generator
 from irisassets.arrays import Array, Floats, Grey, Mask, Shape
 from irisassets.errors import InputError
 from irisassets.segmentation.boundaries import Ellipse
+from irisassets.segmentation.lids import Lids
 
 Side = Literal["L", "R"]
 SIDES: tuple[Side, Side] = ("L", "R")
+WHOLE_FRAME = (480, 640)
 
 _IRIS_RADIUS = 0.43  # of the shorter side: 103 pixels in 320 x 240, as in IITD
+_IRIS_RADIUS_IN_FRAME = 0.22  # 106 pixels in 640 x 480
+_WANDER = (0.9, 0.5)  # how far from the middle of a whole frame an eye may lie, in x and in y
+_UPPER_BEND, _LOWER_BEND = 0.26, 0.18
 _SHEET = (72, 512)  # of a texture: pupil to limbus, and once around
 _SUBPIXEL_BITS = 4
 _OUTLINE_POINTS = 32
@@ -37,6 +42,7 @@ class Capture:
     visible: Mask
     pupil: Ellipse
     limbus: Ellipse
+    lids: Lids
 
 
 def draw(
@@ -47,8 +53,13 @@ def draw(
     seed: int = 0,
     iris_radius: float | None = None,
     difficulty: float = 1.0,
+    whole: bool = False,
 ) -> Capture:
-    """One capture of one eye. `iris_radius` is in pixels; difficulty 0 is a clean, open, centred eye."""
+    """One capture of one eye. `iris_radius` is in pixels; difficulty 0 is a clean, open, centred eye.
+
+    It is a close-up unless `whole` is set. Then the eye is smaller and off centre, under a brow and beside
+    a shadow, as in the frames of `WHOLE_FRAME` that most sensors deliver.
+    """
     if eye not in SIDES:
         raise InputError(f"There is no eye {eye!r}. Use 'L' or 'R'.")
     identity = (seed, subject, SIDES.index(eye))
@@ -57,14 +68,19 @@ def draw(
     # As in real sets, most captures are good and a few are bad in several ways at once.
     trouble = difficulty * min(random.lognormal(-0.1, 0.5), 2.6)
 
-    radius = iris_radius or _IRIS_RADIUS * min(shape) * anatomy.size
-    pupil, limbus = _pose(anatomy, shape, radius, difficulty, trouble, random)
+    radius = iris_radius or (_IRIS_RADIUS_IN_FRAME if whole else _IRIS_RADIUS) * min(shape) * anatomy.size
+    aim = (np.array(shape[::-1]) - 1) / 2
+    if whole:
+        aim += min(difficulty, 1) * radius * random.uniform(-1, 1, 2) * _WANDER
+    pupil, limbus = _pose(anatomy, aim, radius, difficulty, trouble, random)
     lids = _Lids.around(limbus, anatomy, difficulty, trouble, random)
     image, iris = _eyeball(anatomy, pupil, limbus, shape, roll=trouble * random.normal(0, 0.025))
     image, uncovered = _cover(image, anatomy, lids, random)
+    if whole:
+        _add_face(image, lids, eye, random)
     _add_lashes(image, lids, anatomy.lashes * min(difficulty, 1.5), trouble, random)
     _add_glints(image, pupil, lids, difficulty, trouble, random)
-    return Capture(_photograph(image, limbus, trouble, random), iris & uncovered, pupil, limbus)
+    return Capture(_photograph(image, limbus, trouble, random), iris & uncovered, pupil, limbus, lids.curves)
 
 
 def write(folder: Path, subjects: int, samples: int = 5, shape: Shape = (240, 320), seed: int = 0) -> None:
@@ -143,10 +159,10 @@ def _texture(contrast: float, random: Generator) -> Floats:
 
 
 def _pose(
-    anatomy: _Anatomy, shape: Shape, radius: float, difficulty: float, trouble: float, random: Generator
+    anatomy: _Anatomy, aim: Floats, radius: float, difficulty: float, trouble: float, random: Generator
 ) -> tuple[Ellipse, Ellipse]:
     """Pupil and limbus: two circles in one plane, which the gaze foreshortens."""
-    centre = (np.array(shape[::-1]) - 1) / 2 + trouble * radius * random.normal(0, (0.13, 0.06))
+    centre = aim + trouble * radius * random.normal(0, (0.13, 0.06))
     radius *= 1 + difficulty * random.uniform(-0.03, 0.03)
     gaze = min(trouble * abs(random.normal(0, 0.17)), 0.7)
     tilt = random.normal(np.pi / 2, 0.5)  # eyes turn sideways more often than up or down
@@ -221,11 +237,18 @@ class _Lids:
 
     def upper(self, columns: Floats) -> Floats:
         across = (columns - self.x) / self.radius
-        return np.asarray(self.y + self.radius * (self.slant * across + 0.26 * across**2 - self.top))
+        return np.asarray(self.y + self.radius * (self.slant * across + _UPPER_BEND * across**2 - self.top))
 
     def lower(self, columns: Floats) -> Floats:
         across = (columns - self.x) / self.radius
-        return np.asarray(self.y + self.radius * (self.slant * across - 0.18 * across**2 + self.bottom))
+        return np.asarray(
+            self.y + self.radius * (self.slant * across - _LOWER_BEND * across**2 + self.bottom)
+        )
+
+    @property
+    def curves(self) -> Lids:
+        in_radii = Lids((-self.top, self.slant, _UPPER_BEND), (self.bottom, self.slant, -_LOWER_BEND))
+        return in_radii.placed(self.radius, self.x, self.y)
 
 
 def _cover(eyeball: Floats, anatomy: _Anatomy, lids: _Lids, random: Generator) -> tuple[Floats, Mask]:
@@ -246,6 +269,18 @@ def _cover(eyeball: Floats, anatomy: _Anatomy, lids: _Lids, random: Generator) -
         eyeball * (1 - 0.2 * band(above, 0, 0.25)), skin, np.maximum(above, below) * lids.radius / 2
     )
     return image * (1 - 0.15 * band(below, 0, 0.035)), (above < 0) & (below < 0)
+
+
+def _add_face(image: Floats, lids: _Lids, eye: Side, random: Generator) -> None:
+    """A brow, and a shadow towards the temple. Both can be as dark as a pupil, and are larger."""
+    height, width = image.shape
+    across = (np.arange(width, dtype=np.float32) - lids.x) / lids.radius
+    down = (np.arange(height, dtype=np.float32)[:, None] - lids.y) / lids.radius
+    outwards = across if eye == "L" else -across
+    hairs = cv2.resize(random.random((height // 3 + 1, width // 12 + 1), np.float32), (width, height))
+    brow = np.exp(-np.square(np.square((down + random.uniform(1.9, 2.4) - 0.07 * across**2) / 0.3)))
+    image *= 1 - random.uniform(0.5, 0.9) * brow * (0.7 + 0.3 * hairs)
+    image *= 1 - random.uniform(0.4, 0.9) * np.clip(outwards - 1.9, 0, 1)
 
 
 def _add_lashes(image: Floats, lids: _Lids, number: float, trouble: float, random: Generator) -> None:

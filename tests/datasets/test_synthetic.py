@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 from irisassets.datasets import read_image, read_mask, read_points, survey
-from irisassets.datasets.synthetic import draw, write
+from irisassets.datasets.synthetic import WHOLE_FRAME, draw, write
 from irisassets.errors import InputError
 from irisassets.segmentation.boundaries import Ellipse
 
@@ -51,6 +51,22 @@ def test_lids_hide_a_part_of_the_ring_and_add_nothing_to_it():
         assert np.count_nonzero(capture.visible & ~ring) <= 2
         shown.append(capture.visible.sum() / ring.sum())
     assert 0.7 < np.mean(shown) < 0.95
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_the_true_lids_cut_the_visible_iris_from_the_ring(whole):
+    for subject in range(4):
+        capture = draw(subject, "R", 1, WHOLE_FRAME, whole=whole)
+        ring = inside(capture.limbus, WHOLE_FRAME) & ~inside(capture.pupil, WHOLE_FRAME)
+        assert np.count_nonzero(ring != capture.visible) > 200
+        assert np.count_nonzero((ring & capture.lids.opening(WHOLE_FRAME)) != capture.visible) <= 4
+
+
+def test_a_whole_frame_holds_the_same_iris_somewhere_off_centre():
+    captures = [draw(2, "L", sample, WHOLE_FRAME, whole=True) for sample in range(6)]
+    assert all(90 < capture.limbus.radius < 120 for capture in captures)
+    assert np.ptp([capture.limbus.x for capture in captures]) > 60
+    assert np.median([likeness(capture, draw(2, "L", 9)) for capture in captures]) > 0.6
 
 
 def test_captures_of_one_eye_share_a_texture_and_a_persons_two_eyes_do_not():
