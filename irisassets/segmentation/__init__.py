@@ -1,6 +1,7 @@
 """Finding the iris in an eye image."""
 
 from irisassets.segmentation.boundaries import Contour, Ellipse
+from irisassets.segmentation.lids import Lids
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 from irisassets.segmentation.segmenting import SEGMENTERS, retouched, segment, segment_all
 from irisassets.segmentation.sizes import estimate_sizes
@@ -9,6 +10,7 @@ __all__ = [
     "SEGMENTERS",
     "Contour",
     "Ellipse",
+    "Lids",
     "Segmentation",
     "Segmenter",
     "Sizes",

@@ -14,10 +14,11 @@ from irisassets.arrays import Floats, Grey, Points
 from irisassets.errors import Failure
 from irisassets.segmentation import logpolar
 from irisassets.segmentation.boundaries import Boundary, Ellipse
+from irisassets.segmentation.lid_search import find_lids
 from irisassets.segmentation.logpolar import ANGLES, BASIS, OFFSETS, RAYS, Rays, bell
 from irisassets.segmentation.segmenter import Segmentation, Sizes
 
-VERSION = 2
+VERSION = 3
 
 SAME_PUPIL = 10  # how far two pupils may differ and still agree
 PUPIL_REACH = 30  # how far from the agreed pupil its edge is sought
@@ -40,7 +41,7 @@ OPEN = (_OPEN / _OPEN.sum()).astype(np.float32)
 
 
 def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> Segmentation:
-    """Two ellipses, and a confidence that is high only if both are agreed on and plain to see."""
+    """Two ellipses, the lids, and a confidence that is high only if both ellipses are agreed on and clear."""
     ordered = [candidates[name] for name in sorted(candidates)]
     rings = [(each.pupil, each.limbus) for each in ordered if each.pupil and each.limbus]
     if not rings:
@@ -50,7 +51,9 @@ def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> S
     limbus, limbus_support, limbus_clarity = _limbus(image, pupil, limbi, sizes)
     agreement = np.sqrt(pupil_support * limbus_support) / len(candidates)
     confidence = float(np.clip(agreement * pupil_clarity * limbus_clarity, 0, 1))
-    return Segmentation(pupil, limbus, image.shape, confidence=confidence)
+    return Segmentation(
+        pupil, limbus, image.shape, confidence=confidence, lids=find_lids(image, pupil, limbus)
+    )
 
 
 def _outline(boundary: Boundary) -> Points:

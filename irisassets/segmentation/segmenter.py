@@ -12,6 +12,7 @@ import numpy as np
 from irisassets.arrays import Grey, Mask, Points, Shape
 from irisassets.errors import Failure, InputError
 from irisassets.segmentation.boundaries import Boundary, ring
+from irisassets.segmentation.lids import Lids
 
 FARTHEST = 4  # no coordinate of a boundary is larger than this many image sides
 
@@ -43,9 +44,10 @@ class Segmentation:
     pupil: Boundary | None
     limbus: Boundary | None
     shape: Shape
-    visible: Mask | None = None  # from methods that also find the eyelids
+    visible: Mask | None = None  # from methods that decide pixel by pixel; it overrides `lids`
     confidence: float | None = None  # 0 to 1, from methods that can tell
     failure: str | None = None
+    lids: Lids | None = None  # from methods that find the eyelids as curves
 
     @classmethod
     def failed(cls, shape: Shape, reason: str) -> Segmentation:
@@ -58,10 +60,12 @@ class Segmentation:
             return np.zeros(self.shape, np.bool_)
         return ring(self.pupil, self.limbus, self.shape)
 
-    @property
+    @cached_property
     def mask(self) -> Mask:
         """The pixels that the method takes for iris."""
-        return self.ring if self.visible is None else self.visible
+        if self.visible is not None:
+            return self.visible
+        return self.ring if self.lids is None else self.ring & self.lids.opening(self.shape)
 
     def check(self, shape: Shape) -> None:
         """Raise `Failure` unless this could be an iris in an image of that shape, however wrong."""
@@ -81,7 +85,10 @@ class Segmentation:
         centre = float(self.pupil.x), float(self.pupil.y)
         if cv2.pointPolygonTest(outer.astype(np.float32), centre, measureDist=False) < 0:
             raise Failure("the pupil lies outside the limbus")
-        if not ((self.visible is None and _open_within(inner, outer, shape)) or self.mask.any()):
+        if self.lids is not None and not np.isfinite(self.lids.parameters).all():
+            raise Failure("an eyelid's curve is not finite")
+        whole_ring = self.visible is None and self.lids is None
+        if not ((whole_ring and _open_within(inner, outer, shape)) or self.mask.any()):
             raise Failure("no iris lies between the boundaries")
         if self.confidence is not None and not 0 <= self.confidence <= 1:
             raise Failure("the confidence is not between 0 and 1")
