@@ -67,6 +67,7 @@ class View:
             limbus=found.limbus and self._boundary_back(found.limbus),
             shape=self.original.shape,
             visible=None if found.visible is None else self._back(found.visible * np.uint8(255)) > 127,
+            lids=found.lids and found.lids.placed(1 / self.scale, *self._origin),
         )
         if not (placed.failure or placed.mask.any()):
             raise Failure("the iris lies outside the image")  # in the padding
