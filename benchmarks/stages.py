@@ -9,6 +9,8 @@ import polars as pl
 
 from benchmarks.peers import Peers
 from irisassets import compression, datasets, evaluation, quality, recognition, segmentation
+from irisassets.errors import Failure
+from irisassets.segmentation.lid_search import find_lids
 
 SEGMENTERS = ("caht", "wahet", "ifpp", "osiris")
 EXTRACTORS = ("lg", "qsw", "ko", "dct")
@@ -80,6 +82,17 @@ def measure(folder, subjects, programs, scratch):
         )
         note(f"{name} matching", "µs a pair", took / len(pairs.first), peers.comparator(name))
 
+    eyes = [(image, segmentation.segment(image, "consensus", sizes)) for image in images]
+    eyes = [(image, found) for image, found in eyes if not found.failure]
+    took = seconds(lambda: [find_lids(image, found.pupil, found.limbus) for image, found in eyes])
+    note("eyelids, a part of consensus", "ms an image", took / len(eyes))
+    took = seconds(lambda: [_masked_code(*eye) for eye in eyes])
+    note("rubber sheet, mask and daugman code", "ms an image", took / len(eyes))
+    masked = [code for eye in eyes if (code := _masked_code(*eye))]
+    every = [masked[number % len(masked)] for number in range(2240)]
+    took = seconds(lambda: recognition.match(every, every, pairs.first, pairs.second, "daugman"))
+    note("daugman matching, with masks", "µs a pair", took / len(pairs.first))
+
     metrics, _ = quality.usable(list(quality.METRICS.built_in), download=False)
     judged = [
         (quality.Judge(image, metrics), _compressed(image)) for image in images[:: max(1, len(images) // 20)]
@@ -87,6 +100,13 @@ def measure(folder, subjects, programs, scratch):
     took = seconds(lambda: [judge(picture) for judge, pictures in judged for picture in pictures])
     note(f"{len(metrics)} metrics", "ms an image", took / sum(len(pictures) for _, pictures in judged))
     return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def _masked_code(image, found):
+    try:
+        return recognition.Iris(image, found).code("daugman")
+    except Failure:
+        return None
 
 
 def _compressed(image):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from irisassets.arrays import Array, Floats, Grey, Ints
+from irisassets.arrays import Array, Floats, Ints
 from irisassets.errors import InputError
 
 FEATURELESS = "the iris texture is featureless"
@@ -16,14 +16,16 @@ FEATURELESS = "the iris texture is featureless"
 class Extractor:
     """A way to code a 64 x 512 texture, and a distance between two codes: low means the same eye.
 
-    `encode` may raise `Failure`. `worst` is the largest possible distance, which failed comparisons get.
+    `encode` gets the texture and, if `masked` is set, a boolean mask of its usable samples. It may raise
+    `Failure`, and `distance` may be NaN. Failed comparisons get `worst`, the largest possible distance.
     Raise `version` when codes or distances change, so that stored ones are computed again.
     """
 
-    encode: Callable[[Grey], bytes]
+    encode: Callable[..., bytes]
     distance: Callable[[bytes, bytes], float]
     worst: float = math.inf
     version: int = 1
+    masked: bool = False
 
 
 @dataclass(frozen=True)
