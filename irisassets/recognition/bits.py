@@ -1,27 +1,40 @@
-"""Machine instructions that kernels cannot otherwise reach. LLVM finds an equivalent on any processor."""
+"""Counting bits. Two loops are written in LLVM's vectors, which it compiles for any processor.
+
+Plain numba is slower at both, in µs a pair on a 2.6 GHz Xeon:
+
+                                         with AVX2       with AVX-512
+    DCT matching, `differing`            1.25 for 0.87   6.98 for 0.49
+    LG matching, `alternating_sum`       11.5 for 0.60   8.80 for 0.54
+    LG matching by counting 33 times     1.73 for 0.60   0.79 for 0.54
+"""
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from irisassets.arrays import Array
+from irisassets.kernels import kernel
 
 PLANE_BITS = 1024
 WINDOW = 32  # counters, two to a byte
 STARTS_AT_ONCE = 30  # every second one is added, and half a byte can count 15 ones
 
+_EACH_BYTE = np.uint64(0x0101_0101_0101_0101)
+_ODD_BITS, _ODD_TWOS, _ODD_FOURS = (_EACH_BYTE * np.uint64(byte) for byte in (0x55, 0x33, 0x0F))
 
-def _popcount(_: Any, word: Any) -> Any:
-    """The number of ones in a 64-bit word."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(*arguments)
-
-    return types.int64(types.uint64), generate
+@kernel
+def popcount(word: Any) -> Any:
+    """The number of ones in a 64-bit word. LLVM knows this idiom, and makes one instruction of it."""
+    twos = word - (word >> np.uint64(1) & _ODD_BITS)
+    fours = (twos & _ODD_TWOS) + (twos >> np.uint64(2) & _ODD_TWOS)
+    eights = (fours + (fours >> np.uint64(4))) & _ODD_FOURS
+    return np.int64(eights * _EACH_BYTE >> np.uint64(56))
 
 
 def _differing(_: Any, a: Any, i: Any, b: Any, j: Any) -> Any:
@@ -91,6 +104,5 @@ def _index(value: int) -> Any:
     return cgutils.intp_t(value)
 
 
-popcount: Callable[[Any], int] = intrinsic(_popcount)
 differing: Callable[[Array, int, Array, int], int] = intrinsic(_differing)
 alternating_sum: Callable[[Array, Array, Array], None] = intrinsic(_alternating_sum)
