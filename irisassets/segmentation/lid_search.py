@@ -29,9 +29,10 @@ PUPIL_MARGIN = 0.08  # keeps the pupil's own edge out
 # Scores, where a perfect line of one radius's length has 1.
 ON_SCLERA = 0.5  # what a line counts beside the iris
 LIMBUS_SEEN = 3.5  # for each unit of area of the rim before the lid
-LINES_PASSED = 2.0  # the cost of each unit of area of lines on the iris before the lid
+LINES_PASSED = 2.0  # the cost of each unit of area of lines before the lid
 WIDE_OPEN = 0.02  # for a lid that is clear of the iris
 SLOPE_COST, BEND_COST, USUAL_BEND = 0.75, 4.5, 0.28
+GRAZING = 0.025  # a lid that reaches no farther over the iris cannot be told from the limbus
 SHARPNESS = 25  # of the weights with which the best curves are averaged
 LID_MARGIN = 0.01  # from the middle of the upper lid's dark line down to the iris
 
@@ -65,13 +66,25 @@ def find_lids(image: Grey, pupil: Ellipse, limbus: Ellipse) -> Lids:
     near_limbus = (outwards > 1 - LIMBUS_BLUR) & (outwards < 1 + RIM)
     hollow[near_limbus] -= LIMBUS_HOLLOW * _quantile(radial[rim & _SELDOM_COVERED], 0.8)
     hollow = np.maximum(hollow, 0)
-    lines = np.square(hollow / (hollow + CLEAR_LINE * texture))
+    lines = np.square(hollow / (hollow + CLEAR_LINE * texture)) * usable
 
-    along = lines * usable * np.where(outwards > 1 + RIM, np.float32(ON_SCLERA), np.float32(1))
-    before = LIMBUS_SEEN * limbus_edge * rim - LINES_PASSED * lines * iris
+    along = lines * np.where(outwards > 1 + RIM, np.float32(ON_SCLERA), np.float32(1))
+    before = LIMBUS_SEEN * limbus_edge * rim - LINES_PASSED * lines
     height, slope, bend = _best_curve(along[::-1], before[::-1])
     upper = (LID_MARGIN - height, -slope, -bend)
-    return Lids(upper, _best_curve(along, before)).placed(limbus.radius, limbus.x, limbus.y)
+    lids = Lids(upper, _best_curve(along, before)).placed(limbus.radius, limbus.x, limbus.y)
+    return _without_grazing(lids, limbus)
+
+
+def _without_grazing(lids: Lids, limbus: Ellipse) -> Lids:
+    """Move a lid that only touches the iris to a pixel outside it."""
+    x, y = limbus.points.T
+    upper, lower = lids.rows(x)
+    up, down = (
+        depth + 1 if -1 < depth < GRAZING * limbus.radius else 0.0
+        for depth in (float((upper - y).max()), float((y - lower).max()))
+    )
+    return Lids(lids.placed(1, 0, -up).upper, lids.placed(1, 0, down).lower)
 
 
 def _without_lashes(image: Grey, limbus: Ellipse) -> Floats:
