@@ -17,11 +17,11 @@ from irisassets.recognition.rubber_sheet import COLUMNS, ROWS
 
 FIRST_ROW, LAST_ROW = 3, 59
 ALONG_WAVELENGTH, ALONG_HEIGHT = 28, 1.2  # in columns, and the sigma of a Gaussian in rows
-ACROSS_WAVELENGTH, ACROSS_HEIGHT = 56, 2.0
+ACROSS_WAVELENGTH, ACROSS_HEIGHT = 80, 2.0
 BANDWIDTH_RATIO = 0.25
-BACKGROUND = (33, 9)  # the columns and rows around a sample whose mean is taken from it
+BACKGROUND = (49, 13)  # the columns and rows around a sample whose mean is taken from it
 FOOTPRINT, LEAST_COVER = 17, 0.6  # a bit is used if that share of this many columns around it is iris
-FRAGILE = 0.2  # responses under this share of the mean flip too easily (Hollingsworth et al. 2009)
+FRAGILE = 0.35  # responses under this share of the mean change their sign too easily
 FLAT = 0.01  # grey levels; a smaller response is rounding error
 
 _OFFSETS = np.arange(ROWS) - np.linspace(FIRST_ROW, LAST_ROW, DEPTHS)[:, None]

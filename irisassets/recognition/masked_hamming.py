@@ -30,7 +30,7 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
     """NaN where no rotation leaves enough bits."""
     scores = np.empty(len(first))
     signs, usable = np.empty(_WORDS + 2 * MAX_SHIFT, np.uint64), np.empty(_WORDS + 2 * MAX_SHIFT, np.uint64)
-    words = probes.shape[1] // 2  # not the constant, with which the loop is vectorised worse: 1.5 µs for 2.7
+    words = probes.shape[1] // 2  # with the constant here, a pair takes 2.7 µs instead of 1.5
     for pair in range(len(first)):
         if pair == 0 or first[pair] != first[pair - 1]:
             _extend(enrolled[first[pair], :words], signs)

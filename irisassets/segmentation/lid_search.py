@@ -62,10 +62,9 @@ def find_lids(image: Grey, pupil: Ellipse, limbus: Ellipse) -> Lids:
     limbus_edge = radial / (np.sqrt(radial**2 + 4 * tangential**2) + CLEAR_LIMBUS * texture)
 
     # The limbus is a step too. Near it, only what is darker than its own dark side counts.
-    hollow = cv2.Sobel(levels, -1, 0, 2, scale=1 / 4)
     near_limbus = (outwards > 1 - LIMBUS_BLUR) & (outwards < 1 + RIM)
-    hollow[near_limbus] -= LIMBUS_HOLLOW * _quantile(radial[rim & _SELDOM_COVERED], 0.8)
-    hollow = np.maximum(hollow, 0)
+    own = near_limbus * np.float32(LIMBUS_HOLLOW * _quantile(radial[rim & _SELDOM_COVERED], 0.8))
+    hollow = np.maximum(cv2.Sobel(levels, -1, 0, 2, scale=1 / 4) - own, 0)
     lines = np.square(hollow / (hollow + CLEAR_LINE * texture)) * usable
 
     along = lines * np.where(outwards > 1 + RIM, np.float32(ON_SCLERA), np.float32(1))
