@@ -9,7 +9,7 @@ from irisassets.arrays import Grey
 from irisassets.catalog.design import TRUTH, UNCOMPRESSED, Design
 from irisassets.catalog.table import Column, Table
 from irisassets.errors import Failure
-from irisassets.segmentation import Segmentation, retouched
+from irisassets.segmentation import retouched
 from irisassets.tables import columns, outlines
 from irisassets.tables.fused_masks import FUSED_MASKS
 from irisassets.tables.ground_truth import GROUND_TRUTH
@@ -71,22 +71,17 @@ def _encode(
         return retouched(picture, segmenter, outlines.sizes(diameters)) if segmenter else picture
 
     @cache
-    def texture(boundaries: Segmentation, segmenter: str | None) -> Grey:
-        if boundaries.pupil is None or boundaries.limbus is None:
-            raise Failure(boundaries.failure)
-        return recognition.unwrap(prepared(segmenter), boundaries.pupil, boundaries.limbus)
+    def iris(outline: outlines.Outline, segmenter: str | None) -> recognition.Iris:
+        return recognition.Iris(prepared(segmenter), outlines.restore(outline, original.shape))
 
-    def code(outline: Row, segmenter: str | None, name: str) -> Row:
+    @cache
+    def code(outline: outlines.Outline, segmenter: str | None, name: str) -> Row:
         try:
-            return {
-                "code": recognition.encode(
-                    texture(outlines.from_row(outline, original.shape), segmenter), name
-                )
-            }
+            return {"code": iris(outline, segmenter).code(name)}
         except Failure as failure:
             return {"failure": str(failure)}
 
-    return list(map(code, found, retoucher, extractor))
+    return list(map(code, map(outlines.Outline.of, found), retoucher, extractor))
 
 
 CODES = Table(

@@ -44,7 +44,7 @@ def fuse(
     chosen = chosen.sort("predicted_e2", "place", nulls_last=True).unique(
         ["image_id", "segmenter"], keep="first"
     )
-    fitted = features.with_columns(visible=pl.lit(None, pl.Binary)).select(*key, found=outlines.OUTLINE)
+    fitted = features.select(*key, found=pl.struct(*outlines.BOUNDARIES, "failure"))
     return map_pictures(_outline, chosen.join(fitted, on=key).rename({"candidate": "chosen"}), images)
 
 

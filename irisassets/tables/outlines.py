@@ -1,13 +1,14 @@
 """A segmentation as columns, and back."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from irisassets.arrays import Shape
 from irisassets.catalog.table import Column
-from irisassets.segmentation import Segmentation, Sizes
+from irisassets.segmentation import Lids, Segmentation, Sizes
 from irisassets.segmentation.boundaries import from_parameters
 from irisassets.tables import columns
 from irisassets.tables.mapping import Row
@@ -28,18 +29,43 @@ COLUMNS = (
     }
     | BOUNDARIES
     | {
+        "lids": Column(
+            pl.List(pl.Float64),
+            "The upper and then the lower eyelid, each as a, b and c of the curve y = a + b x + c x².",
+            True,
+            blob=True,
+        ),
         "visible": Column(
-            pl.Binary, "The mask as a PNG file, where it is not just the ring.", True, blob=True
-        )
+            pl.Binary,
+            "The mask as a PNG file, where it is not just the ring between the lids.",
+            True,
+            blob=True,
+        ),
     }
     | columns.FAILURE
 )
 
-OUTLINE = pl.struct("pupil", "limbus", "visible", "failure")  # all that `from_row` needs, as one column
+
+class Outline(NamedTuple):
+    """All that a segmentation is restored from. It can be a cache's key."""
+
+    pupil: tuple[float, ...]
+    limbus: tuple[float, ...]
+    lids: tuple[float, ...]
+    visible: bytes | None
+    failure: str | None
+
+    @classmethod
+    def of(cls, row: Row) -> "Outline":
+        pupil, limbus, lids = (tuple(row.get(name) or ()) for name in ("pupil", "limbus", "lids"))
+        return cls(pupil, limbus, lids, row.get("visible"), row["failure"])
+
+
+OUTLINE = pl.struct(Outline._fields)
 
 
 def to_row(found: Segmentation) -> Row:
-    row: Row = {"failure": found.failure}
+    row: Row = {"failure": found.failure, "lids": found.lids and found.lids.parameters}
     if found.visible is not None:
         row["visible"] = to_png(found.visible.astype(np.uint8) * np.uint8(255))
     for name, boundary in (("pupil", found.pupil), ("limbus", found.limbus)):
@@ -50,20 +76,18 @@ def to_row(found: Segmentation) -> Row:
 
 
 def from_row(row: Row, shape: Shape) -> Segmentation:
-    """Equal rows that come close together give one object, which draws its ring only once."""
-    return _restore(
-        tuple(row["pupil"] or ()), tuple(row["limbus"] or ()), row["visible"], row["failure"], shape
-    )
+    return restore(Outline.of(row), shape)
 
 
 @lru_cache(maxsize=16)
-def _restore(
-    pupil: tuple[float, ...], limbus: tuple[float, ...], png: bytes | None, failure: str | None, shape: Shape
-) -> Segmentation:
-    inner, outer = (
-        from_parameters(list(parameters)) if parameters else None for parameters in (pupil, limbus)
+def restore(outline: Outline, shape: Shape) -> Segmentation:
+    """Equal outlines that come close together give one object, which draws its masks only once."""
+    pupil, limbus = (
+        from_parameters(list(each)) if each else None for each in (outline.pupil, outline.limbus)
     )
-    return Segmentation(inner, outer, shape, from_png(png) > 0 if png else None, failure=failure)
+    visible = from_png(outline.visible) > 0 if outline.visible else None
+    lids = Lids.from_parameters(outline.lids) if outline.lids else None
+    return Segmentation(pupil, limbus, shape, visible, failure=outline.failure, lids=lids)
 
 
 def sizes(diameters: list[int]) -> Sizes:

@@ -97,10 +97,9 @@ def _matched(
     # An image with no row (outside the test half, or without ground truth) is no failure: it has no pairs.
     covered = _given(references["attempted"]) & _given(probes["attempted"])
     first, second, genuine = protocol.pairs_among(covered, anew=cell["reference_segmenter"] == TRUTH)
-    score = recognition.match(
+    score, failed = recognition.match_with_failures(
         references["code"].to_list(), probes["code"].to_list(), first, second, cell["extractor"]
     )
-    failed = ~(_given(references["code"])[first] & _given(probes["code"])[second])
     named = protocol.named_pairs if covered.all() else protocol.name(first, second, genuine)
     return named.with_columns(failed=failed, score=score)
 
@@ -133,7 +132,10 @@ SCORES = Table(
         "enrolled": Column(pl.String, "image_id of the enrolled image, the earlier by name."),
         "probe": Column(pl.String, "image_id of the probe."),
         "genuine": Column(pl.Boolean, "Both images show the same eye."),
-        "failed": Column(pl.Boolean, "One side has no code, so the score is the worst possible."),
+        "failed": Column(
+            pl.Boolean,
+            "One side has no code, or the two have too little in common. The score is the worst possible.",
+        ),
         "score": Column(pl.Float64, "Distance: low means the same eye."),
     },
     key=("condition", "segmenter", "extractor", "scenario", "enrolled", "probe"),
