@@ -73,4 +73,6 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
     return scores
 
 
-EXTRACTOR = Extractor(encode, BulkDistance(len(SLIPS) * COEFFICIENTS * PLANE_BITS // 8, _score), worst=1.0)
+EXTRACTOR = Extractor(
+    encode, BulkDistance(len(SLIPS) * COEFFICIENTS * PLANE_BITS // 8, _score), worst=1.0, version=2
+)

@@ -83,4 +83,4 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
     return scores
 
 
-EXTRACTOR = Extractor(encode, BulkDistance(CODE_BYTES, _score), worst=4.0)
+EXTRACTOR = Extractor(encode, BulkDistance(CODE_BYTES, _score), worst=4.0, version=2)

@@ -22,4 +22,4 @@ def encode(texture: Grey) -> bytes:
     return np.packbits(np.stack([response.real > 0, response.imag > 0], axis=1)).tobytes()
 
 
-EXTRACTOR = Extractor(encode, hamming.distance, worst=1.0)
+EXTRACTOR = Extractor(encode, hamming.distance, worst=1.0, version=2)

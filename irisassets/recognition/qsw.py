@@ -69,4 +69,4 @@ def _falling(details: Floats) -> Array:
     return bits
 
 
-EXTRACTOR = Extractor(encode, hamming.distance, worst=1.0)
+EXTRACTOR = Extractor(encode, hamming.distance, worst=1.0, version=2)

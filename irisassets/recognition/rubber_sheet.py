@@ -8,7 +8,8 @@ from irisassets.kernels import kernel
 from irisassets.segmentation.boundaries import VERTICES, Boundary
 
 ROWS, COLUMNS = 64, VERTICES
-TILES_PER_IMAGE_WIDTH = 8
+# USIT takes an eighth of the image's width: this for the papers' databases, but another code in another frame.
+TILE_WIDTH = 40
 
 
 def unwrap(image: Grey, pupil: Boundary, limbus: Boundary) -> Grey:
@@ -25,7 +26,7 @@ def unwrap(image: Grey, pupil: Boundary, limbus: Boundary) -> Grey:
     texture, varies = _sample(np.pad(image, 1), pupil.points, limbus.points)
     if not varies:
         return np.zeros_like(texture)
-    return _equalise(texture, max(image.shape[1] // TILES_PER_IMAGE_WIDTH, 1))
+    return _equalise(texture, TILE_WIDTH)
 
 
 @kernel

@@ -49,6 +49,13 @@ def test_an_eye_keeps_its_code_when_the_pupil_widens():
     assert compare(narrow, other, "lg") > 0.4
 
 
+def test_a_texture_does_not_depend_on_the_frame_around_the_eye():
+    image, pupil, limbus = drawn_eye(1, 40)
+    assert np.array_equal(
+        unwrap(np.pad(image, ((0, 240), (0, 320))), pupil, limbus), unwrap(image, pupil, limbus)
+    )
+
+
 @pytest.mark.parametrize("level", [0, 1, 128, 255])
 def test_the_outline_of_the_border_of_a_blank_frame_makes_no_code(level):
     with pytest.raises(Failure, match="featureless"):
