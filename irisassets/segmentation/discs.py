@@ -28,29 +28,59 @@ class Disc(NamedTuple):
         return Disc(self.score, x, y, self.radius * factor)
 
 
+class Shades(NamedTuple):
+    """Grey levels in and around a disc."""
+
+    darkest: float  # all but a twentieth of the inside is brighter
+    inside: float  # the median
+    around: float  # three quarters of the band around it are brighter
+
+    @classmethod
+    def of(cls, image: Array, disc: Disc) -> Shades:
+        y, x = np.ogrid[: image.shape[0], : image.shape[1]]
+        distance = np.hypot(x - disc.x, y - disc.y) / disc.radius
+        band, inside = np.sort(image[np.abs(distance - 1.45) < 0.2]), np.sort(image[distance < 0.8])
+        return cls(*map(float, (inside[len(inside) // 20], inside[len(inside) // 2], band[len(band) // 4])))
+
+
 def locate_pupil(image: Grey, least: float, most: float) -> Disc:
     """Of the best discs in each octave of radii, the one that also stands out most from its surroundings."""
     found = []
     factor = max(least / RADII.start, 1)
     while factor * RADII.start < most and min(image.shape) > 2 * RADII.stop * factor:
-        small = cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
-        # A ring of lamps would pass for a pupil's rim.
-        small = cv2.morphologyEx(small, cv2.MORPH_OPEN, GLINT)
-        disc = darkest_disc(small, range(RADII.start, min(RADII.stop, int(most / factor) + 1)))
-        if (contrast := _contrast(small, disc)) >= LEAST_CONTRAST:
-            found.append((disc.score + contrast / 255, disc.enlarged(factor)))
+        disc, shades = best_in_octave(
+            image, factor, range(RADII.start, min(RADII.stop, int(most / factor) + 1))
+        )
+        if (contrast := shades.around - shades.inside) >= LEAST_CONTRAST:
+            found.append((disc.score + contrast / 255, disc))
         factor *= 2
     if not found:
         raise Failure("no pupil found")
     return max(found)[1]
 
 
-def _contrast(image: Array, disc: Disc) -> float:
-    """How much darker the disc is than three quarters of the band around it."""
-    y, x = np.ogrid[: image.shape[0], : image.shape[1]]
-    distance = np.hypot(x - disc.x, y - disc.y) / disc.radius
-    band, inside = np.sort(image[np.abs(distance - 1.45) < 0.2]), np.sort(image[distance < 0.8])
-    return float(band[len(band) // 4]) - float(inside[len(inside) // 2])
+def best_in_octave(image: Grey, factor: float, radii: range = RADII) -> tuple[Disc, Shades]:
+    """The best disc whose radius is one of `radii` once the image is reduced by `factor`."""
+    small = cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    # A ring of lamps would pass for a pupil's rim.
+    small = cv2.morphologyEx(small, cv2.MORPH_OPEN, GLINT)
+    disc = darkest_disc(small, radii)
+    return disc.enlarged(factor), Shades.of(small, disc)
+
+
+def centred(image: Grey, disc: Disc, shades: Shades) -> Disc:
+    """The disc moved onto the dark pixels near it. As found, it may be off by a fifth of its radius."""
+    reach = 1.25 * disc.radius
+    left, top = max(round(disc.x - reach), 0), max(round(disc.y - reach), 0)
+    patch = image[top : round(disc.y + reach) + 1, left : round(disc.x + reach) + 1]
+    dark = (patch <= (2 * shades.inside + shades.around) / 3).view(np.uint8)
+    near = cv2.circle(
+        np.zeros_like(dark), (round(disc.x - left), round(disc.y - top)), round(reach), 1, cv2.FILLED
+    )
+    moments = cv2.moments(dark & near)
+    if not moments["m00"]:
+        return disc
+    return disc._replace(x=left + moments["m10"] / moments["m00"], y=top + moments["m01"] / moments["m00"])
 
 
 def darkest_disc(image: Array, radii: range) -> Disc:

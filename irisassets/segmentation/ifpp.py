@@ -254,4 +254,4 @@ def _strengths(response: Floats, curves: Floats) -> Floats:
     return sums
 
 
-SEGMENTER = Segmenter(find, version=2, retouch=retouch)
+SEGMENTER = Segmenter(find, version=3, retouch=retouch)

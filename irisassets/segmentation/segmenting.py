@@ -10,11 +10,15 @@ from irisassets.arrays import Grey
 from irisassets.errors import Failure, InputError
 from irisassets.registry import Registry
 from irisassets.segmentation import caht, consensus, ifpp, osiris, wahet
-from irisassets.segmentation.framing import View
+from irisassets.segmentation.framing import CLOSE_UP, LEAST_FRAME, WHOLE_EYE, Framing, View
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 from irisassets.segmentation.sizes import estimate_sizes
 
 VOTERS = ("caht", "wahet", "ifpp", "osiris")  # whose results the consensus fuses
+# How much a segmenter sees, if not the whole eye. CAHT sizes the pupil by the longest dark run in the middle
+# of the frame, which must leave out the lashes; IFPP and OSIRIS are spared the brows. WAHET is not cropped:
+# its edge filter shrinks with the frame, and in a close-up it is fine enough to prefer the collarette.
+FRAMES = {"caht": LEAST_FRAME, "ifpp": CLOSE_UP, "osiris": CLOSE_UP}
 
 
 def _find_consensus(image: Grey, sizes: Sizes) -> Segmentation:
@@ -36,8 +40,8 @@ SEGMENTERS: Registry[Segmenter] = Registry(
 def segment(image: Grey, name: str, sizes: Sizes | None = None) -> Segmentation:
     """Find the iris with the named segmenter. Where it finds none, the result has a `failure`.
 
-    Without `sizes`, they are estimated from this one image, which is slower and less sure than passing
-    what `estimate_sizes` gives for a few dozen images of the same sensor.
+    `sizes` says what to expect, and an eye of another size is still found. Without it the sizes are estimated
+    from this one image, which is slower than passing what `estimate_sizes` gives for a few dozen.
     """
     return segment_all(image, [name], sizes)[name]
 
@@ -53,7 +57,7 @@ def retouched(image: Grey, name: str, sizes: Sizes | None = None) -> Grey:
     eye = _Eye(image, sizes)
     if retouch := SEGMENTERS[name].retouch:
         with suppress(Failure):
-            return eye.view.retouch(retouch) if name in SEGMENTERS.built_in else retouch(eye.image.copy())
+            return eye.retouch(name, retouch) if name in SEGMENTERS.built_in else retouch(eye.image.copy())
     return image
 
 
@@ -69,27 +73,38 @@ class _Eye:
         self._seen: dict[str, Segmentation] = {}
 
     @cached_property
-    def sizes(self) -> Sizes:
-        return self._sizes or estimate_sizes([self.image])
+    def framing(self) -> Framing:
+        return Framing.of(self.image, self._sizes or estimate_sizes([self.image]))
 
     @cached_property
     def view(self) -> View:
-        return View.of(self.image, self.sizes)
+        return View.of(self.image, self.framing, WHOLE_EYE)
 
     def segment(self, name: str) -> Segmentation:
         if name not in SEGMENTERS.built_in:
             # A plug-in may draw on its image, which the others must not see.
-            return _attempt(SEGMENTERS[name].find, self.image.copy(), self.sizes)
+            return _attempt(SEGMENTERS[name].find, self.image.copy(), self.framing.sizes)
         try:
             return self.view.back(self._in_view(name))
         except Failure as failure:
             return Segmentation.failed(self.image.shape, str(failure))
 
+    def retouch(self, name: str, retouch: Callable[[Grey], Grey]) -> Grey:
+        return self.view.retouch(lambda _: self._crop(name).retouch(retouch))
+
     def _in_view(self, name: str) -> Segmentation:
         if name not in self._seen:
             find = self._fuse if name == "consensus" else SEGMENTERS[name].find
-            self._seen[name] = _attempt(find, self.view.image, self.view.sizes)
+            crop = self._crop(name)
+            try:
+                self._seen[name] = crop.back(_attempt(find, crop.image, crop.sizes))
+            except Failure as failure:
+                self._seen[name] = Segmentation.failed(self.view.image.shape, str(failure))
         return self._seen[name]
+
+    def _crop(self, name: str) -> View:
+        """The part of `view` that this segmenter sees."""
+        return self.view.cropped(FRAMES.get(name, WHOLE_EYE))
 
     def _fuse(self, image: Grey, sizes: Sizes) -> Segmentation:
         return consensus.fuse(image, {name: self._in_view(name) for name in VOTERS}, sizes)

@@ -1,6 +1,6 @@
-"""How large a sensor's pupils and irises are, estimated from its images alone."""
+"""How large pupils and irises are, from images alone: in one image, and for a whole sensor."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from irisassets.arrays import Floats, Grey
 from irisassets.errors import Failure
-from irisassets.segmentation.discs import Disc, locate_pupil
+from irisassets.segmentation.discs import Disc, best_in_octave, centred, locate_pupil
 from irisassets.segmentation.segmenter import Sizes
 
 CLOSE_UP = 7 / 8  # of the frame's shorter side: the iris that is assumed where none is seen
@@ -17,13 +17,65 @@ PUPIL_RADII = (1 / 48, 1 / 3)  # of the frame's shorter side
 RATIOS = (1.35, 5.5)  # of the iris's size to the pupil's
 BELOW, ABOVE = 0.8, 1.3  # the margins around the sizes seen
 
+# The shorter sides to which an image is reduced, the likeliest first. Each shows one octave of pupils.
+REDUCED_SIDES = (40, 80, 25, 160, 320)
+# What counts for an eye, where a rim whose gradients all point outwards has 1. Chosen on the training halves.
+CONTRAST, LIMBUS, OCTAVE, EXPECTED = 0.5, 0.2, 0.075, 0.05
+# Hardly an eye scores under the first, about one in fifty under the second, and hardly anything else the third.
+DOUBTFUL, PLAIN, CERTAIN = 1.0, 1.15, 1.3
+EXPECTED_EDGE = 2  # how many times stronger a limbus must be to win at a size that is not expected
+FAINT_EDGE = 0.005  # the relative rise a step at which a limbus counts half
+DARK = 10  # grey levels added before any ratio is taken, so that noise in black is no edge
+
 _STEPS = 48  # samples along a ray for each doubling of the radius
 _SIDE = np.radians(np.linspace(-15, 40, 24))  # beside the pupil and a little below, where lids are rare
+_POSITIONS = np.arange(int(_STEPS * np.log2(RATIOS[1] / RATIOS[0])))
+# A pupil is a little off the iris's centre at most.
+_CONCENTRIC = np.abs(_POSITIONS[:, None] - _POSITIONS) <= _STEPS // 4
+
+Ranges = Sequence[tuple[float, float]]  # of diameters
 
 
-class _Eye(NamedTuple):
-    pupil: float
+class Sighting(NamedTuple):
+    """Roughly where an eye is, and the diameter of its iris."""
+
+    score: float
+    x: float
+    y: float
     iris: float
+
+
+def find_eye(image: Grey, expected: Ranges, enough: float = CERTAIN) -> Sighting:
+    """The likeliest eye of any size. One with an `expected` iris that scores `enough` ends the search."""
+    sightings: list[tuple[float, Sighting]] = []
+    for side in REDUCED_SIDES:
+        # The finest octave takes twice as long as all others together.
+        needless = side == max(REDUCED_SIDES) and any(eye.score >= PLAIN for _, eye in sightings)
+        if needless or side > min(image.shape):
+            continue
+        with suppress(Failure):
+            eye = _sight(image, side, expected)
+            as_expected = any(least <= eye.iris <= most for least, most in expected)
+            sightings.append((eye.score + EXPECTED * as_expected, eye))
+            if as_expected and eye.score >= enough:
+                break
+    if not sightings:
+        raise Failure("no pupil found")
+    return max(sightings)[1]
+
+
+def _sight(image: Grey, side: int, expected: Ranges) -> Sighting:
+    """The best pupil of one octave, and the limbus around it."""
+    pupil, shades = best_in_octave(image, min(image.shape) / side)
+    pupil = centred(image, pupil, shades)
+    iris, edge = _limbus(image, pupil, expected)
+    rim = pupil.score - (1 - shades.inside / 255)
+    # A dark iris is a dark disc too, but unlike a pupil it has a darker core.
+    contrast = (shades.around - shades.inside - (shades.inside - shades.darkest)) / (shades.around + DARK)
+    clarity = edge / (edge + FAINT_EDGE * (shades.around + DARK))
+    # The smaller the discs, the more chances a knot of lashes has to look like one.
+    octaves = np.log2(side / REDUCED_SIDES[0])
+    return Sighting(rim + CONTRAST * contrast + LIMBUS * clarity - OCTAVE * octaves, pupil.x, pupil.y, iris)
 
 
 def estimate_sizes(images: Iterable[Grey]) -> Sizes:
@@ -35,7 +87,7 @@ def estimate_sizes(images: Iterable[Grey]) -> Sizes:
             eyes.append(_measure(image))
     if not eyes:
         iris = CLOSE_UP * float(np.median(sides or [240]))
-        eyes = [_Eye(iris / 3, iris)]
+        eyes = [(iris / 3, iris)]
     (small_pupil, small_iris), (large_pupil, large_iris) = np.quantile(eyes, [0.3, 0.7], axis=0)
     least, most = BELOW * small_iris, ABOVE * large_iris
     # Pupils widen and narrow far beyond what a sample shows.
@@ -45,24 +97,27 @@ def estimate_sizes(images: Iterable[Grey]) -> Sizes:
     )
 
 
-def _measure(image: Grey) -> _Eye:
+def _measure(image: Grey) -> tuple[float, float]:
+    """The diameters of pupil and iris."""
     side = min(image.shape)
     pupil = locate_pupil(image, PUPIL_RADII[0] * side, PUPIL_RADII[1] * side)
-    return _Eye(2 * pupil.radius, _iris_diameter(image, pupil))
+    return 2 * pupil.radius, _limbus(image, pupil)[0]
 
 
-def _iris_diameter(image: Grey, pupil: Disc) -> float:
-    """Where the image brightens most on both sides of the pupil at once."""
-    count = int(_STEPS * np.log2(RATIOS[1] / RATIOS[0]))
-    radii = pupil.radius * RATIOS[0] * 2 ** (np.arange(count) / _STEPS)
+def _limbus(image: Grey, pupil: Disc, expected: Ranges = ()) -> tuple[float, float]:
+    """The diameter at which the image brightens most on both sides of the pupil, and the fainter rise."""
+    radii = pupil.radius * RATIOS[0] * 2 ** (_POSITIONS / _STEPS)
     left, right = (_rise(image, pupil, radii, angles) for angles in (np.pi - _SIDE, _SIDE))
-    steps = np.arange(count)
-    # A pupil is a little off the iris's centre at most.
-    both = np.sqrt(left[:, None]) + np.sqrt(right)
-    both[np.abs(steps[:, None] - steps) > _STEPS // 4] = 0
+    both = (np.sqrt(left[:, None]) + np.sqrt(right)) * _CONCENTRIC
+    # Where one side of the limbus is invisible, a faint pair of edges elsewhere would win.
+    diameters, preference = radii[:, None] + radii, np.ones_like(both)
+    for least, most in expected:
+        preference[(least <= diameters) & (diameters <= most)] = np.sqrt(EXPECTED_EDGE)
+    both *= preference
     if not both.any():
         raise Failure("no limbus found")
-    return float(radii[list(np.unravel_index(both.argmax(), both.shape))].sum())
+    on_left, on_right = np.unravel_index(both.argmax(), both.shape)
+    return float(diameters[on_left, on_right]), float(min(left[on_left], right[on_right]))
 
 
 def _rise(image: Grey, pupil: Disc, radii: Floats, angles: Floats) -> Floats:
@@ -72,4 +127,6 @@ def _rise(image: Grey, pupil: Disc, radii: Floats, angles: Floats) -> Floats:
         image, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
     )
     smooth = cv2.GaussianBlur(rays.astype(np.float32), (0, 0), sigmaX=2.5, sigmaY=1)
-    return np.asarray(np.maximum(np.quantile(np.gradient(smooth, axis=1), 0.3, axis=0), 0))
+    rises = np.sort(np.gradient(smooth, axis=1), axis=0)
+    # The 0.3 quantile of 24, for which `np.quantile` would take longer than all the rest.
+    return np.asarray(np.maximum(0.1 * rises[6] + 0.9 * rises[7], 0))

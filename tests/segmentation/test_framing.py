@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from irisassets.compression import compress, decode
 from irisassets.datasets import synthetic
 from irisassets.errors import Failure
 from irisassets.segmentation import (
@@ -9,6 +10,7 @@ from irisassets.segmentation import (
     Contour,
     Ellipse,
     Segmentation,
+    Segmenter,
     Sizes,
     estimate_sizes,
     retouched,
@@ -16,13 +18,21 @@ from irisassets.segmentation import (
     segment_all,
 )
 from irisassets.segmentation.discs import locate_pupil
-from irisassets.segmentation.framing import View
+from irisassets.segmentation.framing import CLOSE_UP, WHOLE_EYE, Framing, View
 
 SENSORS = [((240, 320), 50), ((480, 640), 70), ((480, 640), 105), ((480, 640), 200), ((720, 960), 280)]
 
 
 def overlap(a, b):
     return (a & b).sum() / (a | b).sum()
+
+
+def ring_of(eye):
+    return Segmentation(eye.pupil, eye.limbus, eye.image.shape).ring
+
+
+def compressed(image, size):
+    return decode("j2k", compress(image, "j2k", [(size, None)])[0].data)
 
 
 @pytest.mark.parametrize(("shape", "radius"), SENSORS)
@@ -32,9 +42,8 @@ def test_every_segmenter_works_on_other_sensors_without_settings(shape, radius):
     assert np.sqrt(np.prod(sizes.iris)) == pytest.approx(2 * radius, rel=0.1)
     for eye in eyes:
         assert sizes.pupil[0] < 2 * eye.pupil.radius < sizes.pupil[1]
-        truth = Segmentation(eye.pupil, eye.limbus, shape).ring
         for name, found in segment_all(eye.image, SEGMENTERS.built_in, sizes).items():
-            assert overlap(found.ring, truth) > 0.8, name
+            assert overlap(found.ring, ring_of(eye)) > 0.8, name
             assert overlap(found.mask, eye.visible) > 0.7, name
 
 
@@ -45,9 +54,73 @@ def test_an_eye_in_the_corner_of_a_large_frame_is_found(clean_eye, gap):
 
 
 @pytest.mark.parametrize("shape", [(240, 320), (280, 320)])
-def test_the_papers_frames_are_not_touched(shape, sizes):
-    image = np.zeros(shape, np.uint8)
-    assert View.of(image, sizes).image is image
+@pytest.mark.parametrize("radius", [85, 105, 125])
+def test_the_papers_frames_are_not_touched(shape, radius, sizes):
+    image = synthetic.draw(1, "L", 1, shape, iris_radius=radius).image // 2
+    image[:5] = 0
+    for seen in (image, compressed(image, 1000), np.zeros_like(image)):
+        view = View.of(seen, Framing.of(seen, sizes), WHOLE_EYE)
+        assert view.cropped((240, 320)).image is seen
+        assert view.sizes == sizes
+
+
+@pytest.mark.parametrize("expected", [Sizes((50, 160), (160, 280)), Sizes((30, 300), (110, 520))])
+@pytest.mark.parametrize(
+    ("shape", "radius"), [((240, 320), 50), ((480, 640), 60), ((480, 640), 190), ((720, 960), 150)]
+)
+def test_an_eye_is_found_whatever_the_rest_of_its_data_set_is_like(shape, radius, expected):
+    eye = synthetic.draw(2, "L", 1, shape, iris_radius=radius, difficulty=0.5)
+    for name, found in segment_all(eye.image, SEGMENTERS.built_in, expected).items():
+        assert overlap(found.ring, ring_of(eye)) > 0.8, name
+
+
+def test_an_eye_under_a_brow_and_beside_a_shadow_is_framed(sizes):
+    for subject, radius in enumerate([60, 75, 90, 105, 120, 140]):
+        eye = synthetic.draw(subject, "R", 1, synthetic.WHOLE_FRAME, iris_radius=radius, whole=True)
+        framing = Framing.of(eye.image, sizes)
+        assert np.hypot(framing.x - eye.pupil.x, framing.y - eye.pupil.y) < 0.1 * radius
+        assert 170 < 2 * radius * framing.scale < 260
+        assert framing.sizes.iris[0] < 2 * radius < framing.sizes.iris[1]
+
+
+@pytest.mark.parametrize("radius", [60, 100, 170])
+@pytest.mark.parametrize("masked", [False, True])
+def test_a_compressed_iso_crop_of_any_size_is_segmented(radius, masked, sizes):
+    shape = (2 * round(1.2 * radius) + 1, 2 * round(1.6 * radius) + 1)
+    eye = synthetic.draw(3, "L", 1, shape, iris_radius=radius, difficulty=0.3)
+    image = eye.image.copy()
+    image[: radius // 8] = image[:, : radius // 3] = 0  # the crop leaves the picture
+    if masked:
+        image[~Segmentation(Ellipse.circle(-1, -1, 0), eye.limbus, shape).ring] = 200
+        image[~eye.lids.opening(shape)] = 128
+    for name, found in segment_all(compressed(image, 2000), ["caht", "osiris", "consensus"], sizes).items():
+        assert overlap(found.ring, ring_of(eye)) > 0.8, name
+
+
+def test_compression_does_not_change_the_scale_of_a_close_up(sizes):
+    image = synthetic.draw(1, "L", 1, (360, 480), iris_radius=140).image
+    assert {Framing.of(seen, sizes).scale for seen in (image, compressed(image, 1500))} == {320 / 480}
+
+
+def test_wahet_sees_the_whole_eye_and_caht_a_close_up(sizes, monkeypatch):
+    shapes = {}
+    for name in ("wahet", "caht"):
+
+        def note(image, _, name=name):
+            shapes[name] = image.shape
+            raise Failure("noted")
+
+        monkeypatch.setitem(SEGMENTERS.built_in, name, Segmenter(note))
+    segment_all(synthetic.draw(1, "L", 1, synthetic.WHOLE_FRAME, whole=True).image, ["wahet", "caht"], sizes)
+    assert shapes == {"wahet": (480, 640), "caht": (240, 320)}
+
+
+def test_a_glint_in_a_dim_image_is_painted_over_at_the_images_own_level(sizes):
+    eye = synthetic.draw(1, "L", 1, (360, 480), difficulty=0)
+    centre = round(eye.pupil.x), round(eye.pupil.y)
+    dim = eye.image // 5
+    clean = retouched(cv2.circle(dim.copy(), centre, 6, 51, cv2.FILLED), "wahet", sizes)
+    assert np.abs(clean.astype(int) - dim).max() <= 3
 
 
 @pytest.mark.parametrize("scale", [0.4, 1, 2.7])
@@ -55,7 +128,7 @@ def test_what_is_found_in_the_view_maps_back_to_the_same_place(scale, sizes):
     image = np.full((round(500 * scale), round(700 * scale)), 200, np.uint8)
     x, y, radius = round(450 * scale), round(190 * scale), round(40 * scale)
     cv2.circle(image, (x, y), radius, 0, cv2.FILLED)
-    view = View.of(image, sizes.scaled(scale))
+    view = View.of(image, Framing(x, y, 1 / scale, sizes.scaled(scale)), CLOSE_UP)
     dark = view.image < 100
     v, u = np.argwhere(dark).mean(axis=0)
     seen = Ellipse.circle(u, v, np.sqrt(dark.sum() / np.pi))
@@ -69,7 +142,7 @@ def test_what_is_found_in_the_view_maps_back_to_the_same_place(scale, sizes):
 
 
 def test_an_iris_in_the_padding_is_a_failure(sizes):
-    view = View.of(np.zeros((240, 120), np.uint8), sizes)
+    view = View.of(np.zeros((240, 120), np.uint8), Framing(60, 120, 1, sizes), CLOSE_UP)
     with pytest.raises(Failure, match="outside the image"):
         view.back(Segmentation(Ellipse.circle(240, 120, 20), Ellipse.circle(240, 120, 60), (240, 320)))
 
@@ -102,3 +175,12 @@ def test_a_ring_of_lamps_is_not_taken_for_the_pupil():
         cv2.circle(image, (round(150 + 19 * np.cos(angle)), round(140 + 19 * np.sin(angle))), 5, 255, -1)
     pupil = locate_pupil(cv2.GaussianBlur(image, (0, 0), 1.5), 6, 90)
     assert pupil[1:] == pytest.approx((150, 140, 32), abs=5)
+
+
+def test_a_limbus_that_shows_on_one_side_only_is_not_given_up_for_a_faint_collarette(sizes):
+    image = np.full((240, 320), 160, np.uint8)
+    cv2.ellipse(image, (160, 120), (105, 105), 0, 90, 270, 110, cv2.FILLED)
+    image[:, 160:] = 110
+    cv2.circle(image, (160, 120), 58, 94, cv2.FILLED)
+    cv2.circle(image, (160, 120), 36, 0, cv2.FILLED)
+    assert Framing.of(image, sizes).scale == 1

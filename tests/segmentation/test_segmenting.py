@@ -136,7 +136,6 @@ def test_a_plug_in_gets_the_whole_image_and_cannot_spoil_it(plug_in, clean_eye):
 
     def scribble(given, sizes):
         assert np.array_equal(given, image)
-        assert sizes == large
         given[:] = 0
         raise Failure("gave up")
 
@@ -144,3 +143,13 @@ def test_a_plug_in_gets_the_whole_image_and_cannot_spoil_it(plug_in, clean_eye):
     found = segment_all(image, ["mine", "caht"], large)
     assert (found["mine"].failure, found["caht"].failure) == ("gave up", None)
     assert np.array_equal(retouched(image, "mine", large), 255 - image)
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_a_plug_in_is_told_sizes_that_suit_its_image(factor, plug_in, clean_eye, sizes):
+    told = []
+    plug_in(lambda _, given: told.append(given) or SOUND)
+    segment(np.kron(clean_eye.image, np.ones((factor, factor), np.uint8)), "mine", sizes)
+    assert np.mean(told[0].iris) == pytest.approx(2 * factor * clean_eye.limbus.radius, rel=0.15)
+    assert told[0].pupil[0] < 2 * factor * clean_eye.pupil.radius < told[0].pupil[1]
+    assert (told[0] == sizes) == (factor == 1)
