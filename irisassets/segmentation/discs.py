@@ -77,7 +77,7 @@ def centred(image: Grey, disc: Disc, shades: Shades) -> Disc:
     near = cv2.circle(
         np.zeros_like(dark), (round(disc.x - left), round(disc.y - top)), round(reach), 1, cv2.FILLED
     )
-    moments = cv2.moments(dark & near)
+    moments = cv2.moments(cv2.bitwise_and(dark, near))
     if not moments["m00"]:
         return disc
     return disc._replace(x=left + moments["m10"] / moments["m00"], y=top + moments["m01"] / moments["m00"])
