@@ -10,7 +10,7 @@ from irisassets.fusion.ellipses import candidates, outline, select
 from irisassets.fusion.network import MINIMUM_IMAGES, Network, train
 from irisassets.fusion.quality import FEATURES, features
 
-VERSION = 2
+VERSION = 3
 
 __all__ = [
     "FEATURES",

@@ -1,7 +1,8 @@
-"""The predictor: a sigmoid network with one hidden layer, from quality features to the error E2."""
+"""The predictor: a network with one layer of sigmoid neurons, from quality features to the error E2."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
@@ -31,8 +32,13 @@ class Network:
     def predict(self, features: Floats) -> Floats:
         """The predicted E2 for each row of (n, 11) features."""
         inputs = _normalise(np.reshape(features, (-1, WIDTH)), self.minimum, self.maximum)
-        layers = self.hidden_weights, self.hidden_biases, self.output_weights, self.output_bias
-        return _forward(inputs, *layers)[1]
+        # The catalog stores plain weights, from which scikit-learn has no public way to rebuild a model.
+        # tanh gives the sigmoid without overflow; einsum, unlike BLAS, rounds alike for any number of rows.
+        excitation = np.einsum("nf,hf->nh", inputs, self.hidden_weights) + self.hidden_biases
+        activity = (1 + np.tanh(excitation / 2)) / 2
+        return np.asarray(
+            np.clip(np.einsum("nh,h->n", activity, self.output_weights) + self.output_bias, 0, 1)
+        )
 
     def arrays(self) -> dict[str, Floats]:
         """Everything that was learnt, as flat arrays by name."""
@@ -47,7 +53,10 @@ class Network:
 
 def train(features: Floats, e2: Floats) -> Network:
     """Minimise the squared error with weight decay by L-BFGS, from (n, 11) features and n true errors."""
-    from scipy.optimize import minimize
+    # Importing scikit-learn takes about a second, and only training needs it.
+    from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped, unused-ignore]
+    from sklearn.neural_network import MLPRegressor  # type: ignore[import-untyped, unused-ignore]
+    from threadpoolctl import threadpool_limits
 
     features, e2 = np.asarray(features, np.float64), np.asarray(e2, np.float64)
     if e2.ndim != 1 or len(e2) == 0 or features.shape != (len(e2), WIDTH):
@@ -61,64 +70,23 @@ def train(features: Floats, e2: Floats) -> Network:
     order = np.lexsort((*features.T, e2))  # L-BFGS amplifies rounding, so the sums get a fixed order
     features, e2 = features[order], e2[order]
     minimum, maximum = features.min(axis=0), features.max(axis=0)
-    result = minimize(
-        _cost,
-        _start(float(e2.mean())),
-        args=(_normalise(features, minimum, maximum), e2),
-        method="L-BFGS-B",
-        jac=True,
-        options={"maxiter": ITERATIONS, "ftol": 0, "gtol": 0},
+    model = MLPRegressor(
+        hidden_layer_sizes=(WIDTH,),
+        activation="logistic",
+        solver="lbfgs",
+        alpha=DECAY * len(e2),  # scikit-learn divides it by the number of examples
+        max_iter=ITERATIONS,
+        tol=0,
+        random_state=0,
     )
-    return Network(minimum, maximum, *_unpack(result.x))
+    with threadpool_limits(1), warnings.catch_warnings():  # rounding depends on the number of threads too
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the paper stops after ITERATIONS
+        model.fit(_normalise(features, minimum, maximum), e2)
+    (hidden, output), (hidden_biases, output_bias) = model.coefs_, model.intercepts_
+    return Network(minimum, maximum, hidden.T.copy(), hidden_biases, output.ravel(), output_bias)
 
 
 def _normalise(features: Floats, minimum: Floats, maximum: Floats) -> Floats:
-    """From 0 to 1, with a row for each feature."""
+    """From -1 to 1. With inputs that are all positive, L-BFGS can stop on the plateau of a linear fit."""
     spread = np.where(maximum > minimum, maximum - minimum, np.inf)
-    return np.ascontiguousarray(np.clip((features - minimum) / spread, 0, 1).T)
-
-
-def _start(mean_error: float) -> Floats:
-    """Seeded neurons that are steepest in the middle of the inputs' range, and answer about the mean."""
-    random = np.random.default_rng(0)
-    hidden, output = random.normal(size=(WIDTH, WIDTH)), random.normal(size=WIDTH)
-    mean_error = min(max(mean_error, 0.001), 0.999)
-    bias = np.log(mean_error / (1 - mean_error)) - output.sum() / 2
-    return np.concatenate([hidden.ravel(), -hidden.sum(axis=1) / 2, output, [bias]])
-
-
-def _unpack(parameters: Floats) -> list[Floats]:
-    hidden, *rest = np.split(parameters, np.cumsum([WIDTH * WIDTH, WIDTH, WIDTH]))
-    return [hidden.reshape(WIDTH, WIDTH), *rest]
-
-
-# Products go through einsum and not BLAS, whose rounding depends on the number of threads.
-def _forward(
-    inputs: Floats, hidden: Floats, hidden_biases: Floats, output: Floats, output_bias: Floats
-) -> tuple[Floats, Floats]:
-    """The hidden layer's activity and the prediction."""
-    activity = _sigmoid(np.einsum("hf,fn->hn", hidden, inputs) + hidden_biases[:, None])
-    return activity, _sigmoid(np.einsum("h,hn->n", output, activity) + output_bias)
-
-
-def _cost(parameters: Floats, inputs: Floats, e2: Floats) -> tuple[float, Floats]:
-    """The mean of half the squared error, plus the decay of weights but not biases; and its gradient."""
-    hidden, _, output, _ = layers = _unpack(parameters)
-    activity, predicted = _forward(inputs, *layers)
-    miss = predicted - e2
-    cost = (miss**2).mean() / 2 + DECAY / 2 * ((hidden**2).sum() + (output**2).sum())
-
-    at_output = miss * predicted * (1 - predicted) / len(e2)
-    at_hidden = output[:, None] * at_output * activity * (1 - activity)
-    gradient = [
-        (np.einsum("hn,fn->hf", at_hidden, inputs) + DECAY * hidden).ravel(),
-        at_hidden.sum(axis=1),
-        np.einsum("hn,n->h", activity, at_output) + DECAY * output,
-        [at_output.sum()],
-    ]
-    return float(cost), np.concatenate(gradient)
-
-
-def _sigmoid(z: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(-z)))
+    return np.asarray(2 * np.clip((features - minimum) / spread, 0, 1) - 1)

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
 
 from irisassets import fusion
 from irisassets.errors import InputError
-from irisassets.fusion.network import _cost
 
 
 def examples(seed, count=300):
@@ -39,17 +37,16 @@ def test_features_beyond_those_seen_in_training_are_clipped(network):
     assert network.predict(np.full((1, 11), 1e9)) == network.predict(examples(0)[0].max(axis=0))
 
 
-def test_the_cost_decays_weights_but_not_biases():
-    parameters = np.r_[np.full(121, 2.0), np.full(11, 5.0), np.zeros(12)]  # so the output is one half
-    cost, _ = _cost(parameters, np.ones((11, 2)), np.array([0.1, 0.3]))
-    assert cost == pytest.approx((0.4**2 + 0.2**2) / 4 + 1e-6 / 2 * 121 * 4)
-
-
-def test_the_gradient_is_that_of_the_cost():
-    random = np.random.default_rng(3)
-    parameters, data = random.normal(size=144), (random.random((11, 20)), random.random(20))
-    numerical = approx_fprime(parameters, lambda each: _cost(each, *data)[0])
-    assert _cost(parameters, *data)[1] == pytest.approx(numerical, abs=5e-8)
+@pytest.mark.parametrize(("bias", "expected"), [(0.1, 0.1 + 11 * 0.02 * 0.75), (-1, 0), (1, 1)])
+def test_a_prediction_is_a_weighted_sum_of_sigmoids_and_a_possible_error(bias, expected):
+    weights = (
+        np.log(3) * np.eye(11),
+        np.zeros(11),
+        np.full(11, 0.02),
+        np.array([bias]),
+    )  # each neuron gives 3/4
+    network = fusion.Network(np.zeros(11), np.ones(11), *weights)
+    assert network.predict(np.ones((1, 11))) == pytest.approx([expected])
 
 
 @pytest.mark.parametrize(
