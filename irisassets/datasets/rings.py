@@ -65,6 +65,7 @@ def _edge(mask: Mask) -> Points:
     return np.column_stack([np.r_[x + 0.5, u], np.r_[y, v + 0.5]])
 
 
+# scikit-image's `ransac` takes 57 ms for as many trials of one circle, where the whole estimate takes 7.
 def _fit(
     name: str,
     points: Points,

@@ -1,4 +1,7 @@
-"""The edge detector inside RFSIM: Canny's, as MATLAB has it. OpenCV's and scikit-image's find other edges."""
+"""The edge detector inside RFSIM: Canny's, as MATLAB has it. OpenCV's and scikit-image's find other edges.
+
+With scikit-image's `canny`, RFSIM moves by up to 0.003 and takes 25 ms a pair instead of 11.
+"""
 
 import math
 
@@ -58,6 +61,7 @@ def _ridges(dx: Array, dy: Array, magnitude: Array, low: float, high: float) -> 
     return ridges
 
 
+# With scikit-image's `label`, RFSIM takes a quarter longer.
 @kernel
 def _follow(ridges: Array) -> Array:
     """The ridges that are connected to a strong one."""

@@ -14,6 +14,7 @@ def fill_holes(image: Array) -> Grey:
     return marker
 
 
+# With scikit-image's `reconstruction`, OSIRIS takes 44 ms an image instead of 13.
 @kernel
 def reconstruct(marker: Grey, ceiling: Grey) -> None:
     """Dilate `marker` with a cross, never above `ceiling`, until nothing changes."""

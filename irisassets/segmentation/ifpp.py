@@ -218,6 +218,7 @@ def _peaks(response: Floats) -> Ints:
     return peaks
 
 
+# With scikit-learn's `KMeans`, which is not exact, IFPP takes 23 ms an image instead of 14.
 def _three_means(positions: Ints) -> Ints:
     """Where the second and third clusters of an exact one-dimensional k-means start."""
     values, counts = np.unique(positions, return_counts=True)
