@@ -56,6 +56,11 @@ VARIANTS = Table(
     columns=columns.IMAGE
     | columns.CONDITION
     | {
+        "single": Column(
+            pl.String,
+            "The condition with the same codec and size, but no pre-compression.",
+            formerly="split_part(condition, '/q', 1)",
+        ),
         "target_bytes": Column(pl.Int64, "The size aimed at.", True),
         "setting": Column(pl.Float64, "The codec's own parameter that gave this file.", True),
         "bytes": Column(pl.Int64, "Size of the file; width x height for the uncompressed image.", True),
