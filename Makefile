@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The views must give the same rows in these as in the DuckDB that irisassets uses.
+OLD_DUCKDBS := .venv/duckdb-1.4 .venv/duckdb-1.5
 
 .PHONY: demo ui test lint wheel-check
 
@@ -9,8 +11,8 @@ demo: .venv/installed
 ui: .venv/installed
 	$(BIN)/irisassets ui
 
-test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+test: .venv/installed-dev $(OLD_DUCKDBS)
+	OLD_DUCKDBS="$(OLD_DUCKDBS)" $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -29,6 +31,9 @@ wheel-check: .venv/installed-dev
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ .venv/installed
+
+.venv/duckdb-%: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $@ 'duckdb==$*.*'
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("irisassets needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

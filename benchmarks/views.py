@@ -1,4 +1,7 @@
-"""Time the papers' views on generated rows, as many as the grid `paper` has on IITD: python -m benchmarks.views"""
+"""Time the papers' views on generated rows, as many as the grid `paper` has on IITD.
+
+python -m benchmarks.views [IMAGES]
+"""
 
 import sys
 import time
@@ -6,8 +9,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-from irisassets.catalog.conditions import parse
 
+from irisassets.catalog import published, upgrade
+from irisassets.catalog.design import conditions_of
 from irisassets.catalog.grids import BUILT_IN
 from irisassets.catalog.parts import Part
 from irisassets.catalog.store import Store
@@ -16,7 +20,8 @@ from irisassets.database.views import views
 from irisassets.tables import TABLES
 
 GRID = BUILT_IN["paper"]
-IMAGES = [f"{number // 10 + 1:03}/{number % 10 + 1:02}_L.bmp" for number in range(2240)]
+CONDITIONS = conditions_of(GRID.plain())
+MEASURED, RECOGNISED = (conditions_of([grid])["condition"] for grid in GRID.plain())
 SEGMENTERS = ["caht", "ifpp", "osiris", "wahet"]
 PAIRS = [f"{a}{sign}{b}" for a in SEGMENTERS for b in SEGMENTERS for sign in "+&" if a < b]
 CANDIDATES = SEGMENTERS + [name for name in PAIRS if "&" in name]
@@ -26,22 +31,23 @@ TRUTHS = ["relative", "visible", "ring"]
 # For each table, blocks of every combination of these values, and the images in one of its files.
 SHAPES = {
     "images": ([{"split": ["test"]}], 256),
-    "variants": ([{"condition": GRID.conditions}], 20),
-    "metrics": ([{"condition": GRID.measured, "metric": GRID.metrics}], 30),
+    "segmenters": ([{"segmenter": SEGMENTERS + PAIRS}], None),
+    "variants": ([{"condition": CONDITIONS["condition"]}], 20),
+    "metrics": ([{"condition": MEASURED, "metric": GRID.metrics}], 30),
     "segmentation_errors": (
         [
-            {"condition": GRID.measured, "segmenter": GRID.segmenters, "truth": TRUTHS},
+            {"condition": MEASURED, "segmenter": GRID.segmenters, "truth": TRUTHS},
             {"condition": ["none"], "segmenter": ["ifpp", "osiris", *PAIRS], "truth": ["ring"]},
         ],
         100,
     ),
     "quality_features": ([{"candidate": CANDIDATES}], 256),
     "predictions": ([{"candidate": CANDIDATES}], 256),
-    "eers": ([{"condition": GRID.recognised, **SYSTEMS, "split": ["all", "test"]}], None),
+    "eers": ([{"condition": RECOGNISED, **SYSTEMS, "split": ["all", "test"]}], None),
     "contrasts": (
         [
             {
-                "condition": GRID.recognised,
+                "condition": RECOGNISED,
                 **SYSTEMS,
                 "comparison": ["CUC - CCC"],
                 "measure": ["eer", "e1", "frr"],
@@ -52,30 +58,31 @@ SHAPES = {
 }
 
 
-def generate(store):
+def generate(store, count):
+    images = [f"{number // 10 + 1:03}/{number % 10 + 1:02}_L.bmp" for number in range(count)]
     store.create()
-    store.declare(TABLES)
+    upgrade.declare(store, TABLES)
     for table in TABLES:
         blocks, step = SHAPES.get(table.name, ([], None))
-        batches = (
-            [{"image_id": IMAGES[at : at + step]} for at in range(0, len(IMAGES), step)] if step else [{}]
-        )
+        batches = [{"image_id": images[at : at + step]} for at in range(0, count, step)] if step else [{}]
+        cache = store.cache_folder(table.name, "made")
         parts = [
-            Part.write(store.cache_folder(table.name, "made"), [rows], {}, {})
+            Part.write(cache, rows.select(table.schema.names()), {}, {}, [])
             for block in blocks
             for batch in batches
             for rows in _rows(table, block | batch).partition_by(
                 "codec" if step and "condition" in block else "dataset"
             )
         ]
-        store.publish(table, "made", parts, "0")
+        published.replace(store.folder(table.name, "made"), cache, table.schema, parts, "0")
 
 
 def _rows(table, axes, random=np.random.default_rng(0)):  # noqa: B008
     rows = pl.DataFrame({"dataset": ["made"]})
     for name, values in axes.items():
-        axis = [parse(value).columns for value in values] if name == "condition" else {name: values}
-        rows = rows.join(pl.DataFrame(axis), how="cross")
+        rows = rows.join(pl.DataFrame({name: values}), how="cross")
+    if "condition" in axes:
+        rows = rows.join(CONDITIONS, on="condition", maintain_order="left")
     made = {}
     for name, dtype in table.schema.items():
         if name not in rows:
@@ -85,13 +92,12 @@ def _rows(table, axes, random=np.random.default_rng(0)):  # noqa: B008
                 made[name] = pl.lit(
                     {"baseline_condition": "none", "reached": True, "saturated": False}.get(name)
                 )
-    return rows.with_columns(**made).select(table.schema.names()).cast(table.schema)
+    return rows.with_columns(**made).cast(table.schema)
 
 
-def main(folder):
+def main(folder, images):
     store = Store(folder)
-    if not store.settings_file.exists():
-        generate(store)
+    generate(store, images)
     with database.connect(store) as connection:
         for view in views():
             if view.name.startswith(("recompression.", "fusion.", "srcc_", "reproduction")):
@@ -102,4 +108,4 @@ def main(folder):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        main(sys.argv[1] if sys.argv[1:] else scratch)
+        main(scratch, int(sys.argv[1]) if sys.argv[1:] else 2240)

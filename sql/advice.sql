@@ -6,21 +6,27 @@
 -- share_reached: Share of the files that met their target size there.
 -- least_tolerance: The smallest tolerance for which this data supports any size.
 -- mean_bytes_at_least_tolerance: The smallest mean size that it then supports.
+-- condition_as_measured: As condition, but by the measured rise, which promises nothing for other people's eyes.
+-- condition_with_kept_boundaries: The same by the measured rise when the boundaries of the original are used.
 WITH judged AS (
     SELECT
         *,
         coalesce(getvariable('tolerance')::DOUBLE, 0.01) AS tolerance,
-        needed_tolerance <= tolerance AS safe
+        needed_tolerance <= tolerance AS safe,
+        (mean_target_bytes, condition) AS size
     FROM budgets
+    WHERE mean_bytes IS NOT NULL
 )
 SELECT
     dataset, segmenter, extractor, far, scenario, codec, tolerance,
-    first(condition ORDER BY mean_target_bytes) FILTER (safe) AS condition,
-    first(mean_bytes ORDER BY mean_target_bytes) FILTER (safe) AS mean_bytes,
-    first(share_reached ORDER BY mean_target_bytes) FILTER (safe) AS share_reached,
+    min_by(judged.condition, size) FILTER (safe) AS condition,
+    min_by(mean_bytes, size) FILTER (safe) AS mean_bytes,
+    min_by(share_reached, size) FILTER (safe) AS share_reached,
     min(needed_tolerance) AS least_tolerance,
-    first(mean_bytes ORDER BY needed_tolerance, mean_target_bytes) AS mean_bytes_at_least_tolerance,
-    max(subjects) AS subjects
+    min_by(judged.mean_bytes, (needed_tolerance, size)) AS mean_bytes_at_least_tolerance,
+    max(subjects) AS subjects,
+    min_by(judged.condition, size) FILTER (worst_rise <= tolerance) AS condition_as_measured,
+    min_by(judged.condition, size) FILTER (worst_rise_with_kept_boundaries <= tolerance) AS condition_with_kept_boundaries
 FROM judged
 GROUP BY ALL
 ORDER BY dataset, segmenter, extractor, far, scenario DESC, mean_bytes, codec

@@ -1,16 +1,15 @@
 -- Which sizes did each condition achieve?
 --
--- single: The condition with the same codec and size, but no pre-compression.
 -- images: Number of images.
 -- mean_target_bytes: Mean size aimed at.
 -- mean_bytes: Mean size achieved.
 -- share_reached: Share of the files that met their target size. Below 1, read mean_bytes and not the ratio.
 SELECT
-    dataset, condition, codec, basis, ratio, precompression,
-    regexp_replace(condition, '/q\d+$', '') AS single,
+    dataset, condition, codec, first(basis) AS basis, first(ratio) AS ratio, first(precompression) AS precompression,
+    first(series) AS series, first(single) AS single,
     count(*) AS images,
     avg(target_bytes) AS mean_target_bytes,
     avg(bytes) AS mean_bytes,
     avg(reached::INT) AS share_reached
 FROM variants
-GROUP BY dataset, condition, codec, basis, ratio, precompression
+GROUP BY ALL

@@ -1,16 +1,34 @@
 -- Which files were skipped or are suspect, and why?
 --
--- kind: skipped, unusable truth, unusable mask, or identical. Identical images stay in the study.
+-- path: The file. For a dominant eye, its first image.
+-- kind: skipped, unusable truth, unusable mask, identical, or dominant eye. The last two stay in the study.
 SELECT dataset, path, reason, 'skipped' AS kind FROM skipped_files
 UNION ALL
 SELECT dataset, image_id, 'ground truth: ' || failure, 'unusable truth' FROM ground_truth WHERE failure IS NOT NULL
 UNION ALL
 SELECT dataset, image_id, segmenter || ': ' || failure, 'unusable mask'
 FROM masks
-WHERE condition = 'none' AND (failure = 'mask is not in the folder' OR failure LIKE 'mask cannot be used%')
+JOIN segmenters USING (dataset, segmenter)
+WHERE condition = 'none' AND role = 'folder' AND failure IS NOT NULL
 UNION ALL
 SELECT dataset, image_id, 'identical to ' || min(image_id) OVER twins, 'identical'
 FROM images
-WINDOW twins AS (PARTITION BY dataset, sha256)
+WINDOW twins AS (PARTITION BY dataset, coalesce(pixels_sha256, sha256))
 QUALIFY image_id <> min(image_id) OVER twins
+UNION ALL
+SELECT
+    dataset,
+    min(image_id),
+    concat(
+        printf('the %d images of this eye make %.1f %% of the genuine pairs', dominant.images, 100 * share),
+        printf(
+            '; without the dominant eyes, the best system''s EER is %.2f %% and not %.2f %%',
+            100 * eer_without_dominant_eyes, 100 * eer
+        )
+    ),
+    'dominant eye'
+FROM dominant_eyes AS dominant
+JOIN images USING (dataset, subject, eye)
+LEFT JOIN (FROM systems WHERE place = 1) USING (dataset)
+GROUP BY dataset, subject, eye, dominant.images, share, eer, eer_without_dominant_eyes
 ORDER BY ALL

@@ -8,11 +8,11 @@
 -- saturated: Number of saturated values, which are not in the metric's means.
 WITH means AS (
     SELECT
-        m.dataset, m.codec, m.basis, m.precompression, e.segmenter, m.metric, e.truth,
+        m.dataset, m.codec, m.basis, m.precompression, m.series, e.segmenter, m.metric, e.truth,
         coalesce(m.mean_value, 'infinity') AS quality, e.mean_e1, e.images, m.saturated, m.mean_bytes, m.share_reached
     FROM recompression.metric_series AS m
     JOIN recompression.error_series AS e USING (dataset, condition)
-    WHERE m.codec <> 'none' AND m.averaged + m.saturated > 0 AND m.dataset NOT IN (FROM out_of_step)
+    WHERE m.codec <> 'none' AND m.averaged + m.saturated > 0
 ),
 ranked AS (
     -- The first and the last place of a tie, averaged.
@@ -22,11 +22,11 @@ ranked AS (
         (rank() OVER by_error + count(*) OVER by_error) / 2 AS error_rank
     FROM means
     WINDOW
-        by_quality AS (PARTITION BY dataset, codec, basis, precompression, segmenter, metric, truth ORDER BY quality),
-        by_error AS (PARTITION BY dataset, codec, basis, precompression, segmenter, metric, truth ORDER BY mean_e1)
+        by_quality AS (PARTITION BY dataset, codec, series, segmenter, metric, truth ORDER BY quality),
+        by_error AS (PARTITION BY dataset, codec, series, segmenter, metric, truth ORDER BY mean_e1)
 )
 SELECT
-    dataset, codec, basis, precompression, segmenter, metric, truth,
+    dataset, codec, basis, precompression, series, segmenter, metric, truth,
     nullif(corr(quality_rank, error_rank), 'nan') AS srcc,
     count(*) AS ratios,
     min(images) AS images,

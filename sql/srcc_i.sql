@@ -7,30 +7,47 @@
 -- ci_high: Upper end of that interval.
 -- images: Number of images that have a correlation.
 -- left_out: Number of images that have none: a series is constant, or the metric is undefined at some ratio.
-WITH per_image AS (
+-- ratios: Number of ratios or sizes at which both were measured.
+-- mean_bytes: Mean size achieved there.
+-- share_reached: Share of the files that met their target size there.
+WITH paired AS (
+    SELECT
+        dataset, codec, series, segmenter, metric, truth, q.varies AND e.varies AS varies,
+        q.ranks AS quality_ranks, e.ranks AS error_ranks, q.sizes AS quality_sizes, e.sizes AS error_sizes,
+        -- With several grids, a metric and a segmenter may share only some sizes. Those are ranked anew.
+        q.all_sizes = e.all_sizes AS alike,
+        CASE WHEN NOT alike THEN list_where(q.ranks, [list_contains(e.sizes, s) FOR s IN q.sizes]) END AS x,
+        CASE WHEN NOT alike THEN list_where(e.ranks, [list_contains(q.sizes, s) FOR s IN e.sizes]) END AS y
+    FROM (SELECT *, hash(sizes) AS all_sizes FROM recompression.metric_ranks) AS q
+    JOIN (SELECT *, hash(sizes) AS all_sizes FROM recompression.error_ranks) AS e USING (dataset, image_id, codec, series)
+),
+per_image AS (
     -- The ranks are centred, so their cosine is their correlation.
     SELECT
-        q.dataset, q.codec, q.basis, q.precompression, segmenter, metric, truth,
-        nullif(list_cosine_similarity(q.ranks, e.ranks), 'nan') AS srcc
-    FROM recompression.metric_ranks AS q
-    JOIN recompression.error_ranks AS e
-        ON (q.dataset, q.image_id, q.codec, q.basis) = (e.dataset, e.image_id, e.codec, e.basis)
-        AND q.precompression IS NOT DISTINCT FROM e.precompression
-    WHERE q.dataset NOT IN (FROM out_of_step)
+        *,
+        CASE
+            WHEN varies AND alike THEN list_cosine_similarity(quality_ranks, error_ranks)
+            WHEN varies AND list_unique(x) > 1 AND list_unique(y) > 1 THEN list_cosine_similarity(
+                [list_sum([sign(a - b)::DOUBLE FOR b IN x]) FOR a IN x],
+                [list_sum([sign(a - b)::DOUBLE FOR b IN y]) FOR a IN y]
+            )
+        END AS srcc
+    FROM paired
 ),
 averaged AS (
     SELECT
-        dataset, codec, basis, precompression, segmenter, metric, truth,
+        dataset, codec, series, segmenter, metric, truth,
         avg(srcc) AS mean, median(srcc) AS median, 1.96 * stddev_samp(srcc) / sqrt(count(srcc)) AS margin,
-        count(srcc) AS images, count(*) - count(srcc) AS left_out
+        count(srcc) AS images, count(*) - count(srcc) AS left_out,
+        list_intersect(first(quality_sizes), first(error_sizes)) AS sizes
     FROM per_image
     GROUP BY ALL
 )
 SELECT
-    a.dataset, a.codec, a.basis, a.precompression, segmenter, metric, truth,
-    mean AS srcc, median, mean - margin AS ci_low, mean + margin AS ci_high,
-    images, left_out, ratios, mean_bytes, share_reached
+    dataset, codec, basis, precompression, series, segmenter, metric, truth,
+    mean AS srcc, median, mean - margin AS ci_low, mean + margin AS ci_high, a.images, left_out,
+    count(*) AS ratios, avg(mean_bytes) AS mean_bytes, avg(share_reached) AS share_reached
 FROM averaged AS a
-JOIN recompression.series AS s
-    ON (a.dataset, a.codec, a.basis) = (s.dataset, s.codec, s.basis)
-    AND a.precompression IS NOT DISTINCT FROM s.precompression
+JOIN conditions USING (dataset, codec, series)
+WHERE list_contains(sizes, hash(condition))
+GROUP BY ALL

@@ -4,7 +4,8 @@
 SELECT
     dataset, segmenter, extractor, eer, ci_low, ci_high, frr_at_far0, frr_at_far_1e3, d_prime, failures,
     genuine_pairs, impostor_pairs,
-    row_number() OVER (PARTITION BY dataset ORDER BY eer, d_prime DESC, segmenter, extractor) AS place
+    row_number() OVER (PARTITION BY dataset ORDER BY eer, d_prime DESC, segmenter, extractor) AS place,
+    eer_without_dominant_eyes
 FROM eers
 WHERE condition = 'none' AND scenario = 'CCC' AND split = 'all' AND segmenter <> 'truth'
 ORDER BY dataset, place

@@ -1,6 +1,11 @@
-"""`catalog.duckdb`: views over the Parquet tables, for any DuckDB client from 1.4 on."""
+"""`catalog.duckdb`: views over the Parquet tables, for any DuckDB client from 1.4 on.
+
+Other clients find the files by patterns, and make some checks in every query. irisassets does both once, when it
+connects, and tells the views in variables.
+"""
 
 import glob
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +15,8 @@ import duckdb
 from irisassets.catalog.parts import FORMAT_VERSION
 from irisassets.catalog.store import Store
 from irisassets.catalog.table import Table
-from irisassets.database.views import View, columns, views
+from irisassets.database import place
+from irisassets.database.views import View, columns, either, literal, views
 from irisassets.tables import TABLES
 
 DATASET = {"dataset": "Name of the data set."}
@@ -20,23 +26,25 @@ def build(store: Store, path: Path, edition: str) -> None:
     with duckdb.connect() as connection:
         # The oldest storage version, or older clients could not open the file.
         connection.execute(
-            f"ATTACH {_literal(str(path))} AS catalog (STORAGE_VERSION 'v1.0.0'); USE catalog; BEGIN"
+            f"ATTACH {literal(str(path))} AS catalog (STORAGE_VERSION 'v1.0.0'); USE catalog; BEGIN"
         )
+        connection.execute(f"CREATE SEQUENCE edition_{edition}")
+        # So that checking each view's query is quick, and reads no file but the declarations.
+        connection.execute("SET VARIABLE in_place = true; SET VARIABLE in_step = true")
+        connection.execute("SET VARIABLE complete = ?", [[table.name for table in TABLES]])
         declared = [table.name for table in TABLES if store.declaration(table.name).exists()]
-        for name in declared:  # so that checking each view's query reads no more than this one file
+        for name in declared:
             connection.execute(
                 f"SET VARIABLE files_of_{name} = ?", [[glob.escape(str(store.declaration(name)))]]
             )
-        stored = [
-            view for table in TABLES for view in _of_table(connection, store, table, table.name in declared)
-        ]
-        # A table that was added later may derive its earlier rows from any of the others.
-        later = {table.name for table in TABLES if table.formerly}
-        stored.sort(key=lambda view: view.name in later)
         definitions = [
             *_about(store, edition),
-            *stored,
-            *map(_in_step, sorted(views(), key=lambda view: view.name != "out_of_step")),
+            *(
+                view
+                for table in TABLES
+                for view in _of_table(connection, store, table, table.name in declared)
+            ),
+            *map(_in_step, views()),
         ]
 
         comments: dict[str, dict[str, str]] = {}
@@ -51,9 +59,9 @@ def build(store: Store, path: Path, edition: str) -> None:
         for name, listed in columns(connection).items():
             for column, *_ in listed:
                 if text := comments[name].get(column):
-                    connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {_literal(text)}')
+                    connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {literal(text)}')
         for view in definitions:
-            connection.execute(f"COMMENT ON VIEW {view.name} IS {_literal(view.description)}")
+            connection.execute(f"COMMENT ON VIEW {view.name} IS {literal(view.description)}")
         connection.execute("COMMIT")
 
 
@@ -61,37 +69,24 @@ def _of_table(
     connection: duckdb.DuckDBPyConnection, store: Store, table: Table, declared: bool
 ) -> Iterator[View]:
     """The view has today's columns whatever the files have, so a catalog of any earlier release opens as it is."""
-    types = dict(
-        zip(table.columns, connection.from_arrow(table.schema.to_frame().to_arrow()).types, strict=True)
+    found = connection.from_arrow(table.schema.to_frame().to_arrow()).types
+    types = dict(zip(table.columns, map(str, found), strict=True))
+    files = _files(
+        f"files_of_{table.name}",
+        f"{glob.escape(store.tables.as_posix())}/{table.name}/dataset=*/[!.]*.parquet",
     )
-    rows = "SELECT NULL::VARCHAR AS filename, " + ", ".join(
-        f'NULL::{types[name]} AS "{name}"' for name in types
-    )
-    rows += " WHERE false"
-    if declared:
-        files = _files(
-            f"files_of_{table.name}",
-            f"{glob.escape(store.tables.as_posix())}/{table.name}/dataset=*/[!.]*.parquet",
-        )
-        # No hive partitioning: it would also take a column from any folder above the catalog with = in its name.
-        rows += f" UNION ALL BY NAME FROM read_parquet({files}, union_by_name = true, filename = true, hive_partitioning = false)"
 
     def view(name: str, description: str, chosen: list[str]) -> View:
-        values = {column: f'"{column}"' for column in chosen}
-        values |= {
-            column: f'coalesce("{column}", {former})'
-            for column in chosen
-            if (former := table.columns[column].formerly)
-        }
-        listed = ", ".join(f'{value}::{types[column]} AS "{column}"' for column, value in values.items())
-        query = rf"""SELECT regexp_extract(filename, 'dataset=([^/\\]+)[/\\][^/\\]+$', 1) AS dataset, {listed}
-                     FROM ({rows}) WHERE (SELECT in_place FROM about)"""
+        typed = {"dataset": "VARCHAR"} | {column: types[column] for column in chosen}
+        query = _stored(table, files, typed) if declared else f"SELECT {_each('NULL', typed)} WHERE false"
         if table.formerly:
-            query += f""" UNION ALL FROM ({table.formerly})
+            earlier = f"""{query} UNION ALL FROM ({table.formerly})
                 WHERE dataset NOT IN (SELECT dataset FROM published WHERE table_name = '{table.name}')"""
-        return View(
-            name, description, DATASET | {column: table.columns[column].comment for column in chosen}, query
-        )
+            query = either(
+                f"list_contains(getvariable('complete')::VARCHAR[], '{table.name}')", query, earlier
+            )
+        comments = DATASET | {column: table.columns[column].comment for column in chosen}
+        return View(name, description, comments, _in_place(query, typed))
 
     light = [name for name, column in table.columns.items() if not column.blob]
     yield view(table.name, table.description, light)
@@ -101,24 +96,32 @@ def _of_table(
         )
 
 
+def _stored(table: Table, files: str, types: dict[str, str]) -> str:
+    chosen = {name: table.columns[name].formerly for name in types if name != "dataset"}
+    fields = ", ".join(
+        f"{name}={{name: {name}, type: '{types[name]}', default_value: NULL}}" for name in chosen
+    )
+    schema = f"{literal('{' + fields + '}')}::MAP(VARCHAR, STRUCT(name VARCHAR, type VARCHAR, default_value VARCHAR))"
+    values = (
+        f'coalesce("{name}", {former}) AS "{name}"' if former else f'"{name}"'
+        for name, former in chosen.items()
+    )
+    # No hive partitioning: it would also take a column from any folder above the catalog with = in its name.
+    return rf"""SELECT regexp_extract(filename, 'dataset=([^/\\]+)[/\\][^/\\]+$', 1) AS dataset, {", ".join(values)}
+        FROM read_parquet({files}, schema = {schema}, filename = true, hive_partitioning = false)"""
+
+
 def _files(variable: str, pattern: str) -> str:
     """irisassets names the files in a variable, or else says what is wrong with them. Other clients take all."""
     return f"""CASE WHEN getvariable('damaged_{variable}') IS NULL
-        THEN coalesce(getvariable('{variable}')::VARCHAR[], [{_literal(pattern)}])
+        THEN coalesce(getvariable('{variable}')::VARCHAR[], [{literal(pattern)}])
         ELSE error(getvariable('damaged_{variable}')::VARCHAR) END"""
 
 
 def _about(store: Store, edition: str) -> Iterator[View]:
-    original = store.database.as_posix()
-    complaint = (
-        f"This file was made as {original}, and would answer from the tables there. If its catalog was moved or "
-        "copied, run `irisassets status` on it. If not, open it by that full path."
+    checked = either(
+        "getvariable('in_place')", "SELECT true AS in_place", place.check(store, f"edition_{edition}")
     )
-    # Before 2.0, DuckDB tells the path as it was typed.
-    resolved = r"""list_reduce(
-        string_split(replace(path, '\', '/'), '/'),
-        lambda done, step: CASE step
-            WHEN '..' THEN regexp_replace(done, '/[^/]*$', '') WHEN '.' THEN done ELSE done || '/' || step END)"""
     yield View(
         "about",
         "The versions of this catalog.",
@@ -127,35 +130,51 @@ def _about(store: Store, edition: str) -> Iterator[View]:
             "edition": "A hash of the code and the place that the views were made for.",
             "in_place": "True. Every view fails where this file has been moved or copied, since its paths are absolute.",
         },
-        f"""SELECT {FORMAT_VERSION} AS format_version, '{edition}' AS edition,
-                CASE WHEN getvariable('markers') IS NOT NULL OR bool_or({resolved} = {_literal(original)})
-                    THEN true ELSE error({_literal(complaint)}) END AS in_place
-            FROM duckdb_databases()""",
+        f"SELECT {FORMAT_VERSION} AS format_version, '{edition}' AS edition, in_place {checked}",
     )
     markers = _files("markers", f"{glob.escape(store.tables.as_posix())}/*/dataset=*/stamp-*.parquet")
+    comments = {
+        "table_name": "Name of the table.",
+        **DATASET,
+        "snapshot": "A hash of the source files and algorithms.",
+    }
+    query = rf"""SELECT unnest(regexp_extract(
+            replace(file, '\', '/'), '(\w+)/dataset=([^/]+)/stamp-(\w+)-\w+\.parquet$', {[*comments]}))
+        FROM glob({markers})"""
     yield View(
         "published",
         "Which tables are published for each data set, and from which state of its inputs.",
-        {
-            "table_name": "Name of the table.",
-            **DATASET,
-            "snapshot": "A hash of the source files and algorithms.",
-        },
-        rf"""SELECT unnest(regexp_extract(
-                 replace(file, '\', '/'), '(\w+)/dataset=([^/]+)/stamp-(\w+)-\w+\.parquet$',
-                 ['table_name', 'dataset', 'snapshot']))
-             FROM glob({markers}) WHERE (SELECT in_place FROM about)""",
+        comments,
+        _in_place(query, dict.fromkeys(comments, "VARCHAR")),
     )
+
+
+def _in_place(query: str, types: dict[str, str]) -> str:
+    """Fails in a copy of the file.
+
+    A filter would be skipped wherever DuckDB finds that the query has no rows. So the check is a branch of its
+    own, with values that no filter can rule out beforehand. It never gives a row.
+    """
+    check = f"SELECT {_each('in_place::VARCHAR', types)} FROM main.about WHERE NOT in_place"
+    checked = f"{check} UNION ALL FROM ({query})"
+    return either("getvariable('in_place')", query, checked)
 
 
 def _in_step(view: View) -> View:
     """The view sees no rows of a data set whose tables come from different states of its inputs."""
-    steps = [
-        f"{name} AS NOT MATERIALIZED (FROM main.{name} WHERE dataset NOT IN (FROM out_of_step))"
-        for name in sorted(view.mentions & {table.name for table in TABLES})
-    ]
-    return replace(view, query=f"WITH {', '.join(steps)} FROM (\n{view.query}\n)") if steps else view
+    query, steps = view.query, []
+    for name in view.mentions & {each.name for each in views() if "." not in each.name}:
+        # After ATTACH, a view in another schema would not find it by its bare name.
+        query = re.sub(rf"\b(FROM|JOIN) {name}\b(?!\.)", rf"\1 main.{name}", query)
+    for name in sorted(view.mentions & {table.name for table in TABLES}):
+        rows = f"FROM stored.{name}" if f"stored.{name}" in query else f"FROM main.{name}"
+        query = query.replace(f"stored.{name}", name)
+        chosen = either(
+            "getvariable('in_step')", rows, f"{rows} WHERE dataset NOT IN (FROM main.out_of_step)"
+        )
+        steps.append(f"{name} AS NOT MATERIALIZED ({chosen})")
+    return replace(view, query=f"WITH {', '.join(steps)} FROM (\n{query}\n)" if steps else query)
 
 
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+def _each(value: str, types: dict[str, str]) -> str:
+    return ", ".join(f'{value}::{kind} AS "{name}"' for name, kind in types.items())

@@ -40,10 +40,10 @@ def connect(store: Store, dataset: str | None = None, read_only: bool = False) -
                 write_whole(store.database, copy.read_bytes())
         with duckdb.connect(copy, read_only, {"autoinstall_known_extensions": False}) as connection:
             connection.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
-            for variable, value in _files(
-                store, tables, [dataset] if dataset else sorted(store.datasets())
-            ).items():
+            names = [dataset] if dataset else sorted(store.datasets())
+            for variable, value in _variables(store, tables, names).items():
                 connection.execute(f"SET VARIABLE {variable} = ?", [value])
+            connection.execute("SET VARIABLE in_step = (SELECT count(*) = 0 FROM out_of_step)")
             yield connection
 
 
@@ -58,28 +58,42 @@ def rows(connection: Connection, query: str, parameters: object = None) -> pl.Da
     return pl.DataFrame() if result is None else pl.DataFrame(result.pl())
 
 
-def _files(store: Store, tables: list[str], datasets: list[str]) -> dict[str, object]:
-    """The variables that the views take their files from."""
+def out_of_step(connection: Connection) -> list[str]:
+    """A sentence for each data set that the views leave out."""
+    return [
+        f"Only some tables of {name} were updated, so they do not fit together and the views leave it out. "
+        f"Finish with `irisassets run {name}`."
+        for (name,) in connection.execute("FROM out_of_step ORDER BY dataset").fetchall()
+    ]
+
+
+def _variables(store: Store, tables: list[str], datasets: list[str]) -> dict[str, object]:
+    """Which files the views read, and which checks they can spare."""
     paths: dict[str, list[Path]] = {"markers": [store.root / "no marker"]}  # DuckDB refuses an empty list
-    damage: dict[str, object] = {}
+    complete: list[str] = []  # the tables that every data set has
+    facts: dict[str, object] = {"in_place": True, "complete": complete}
     for table in tables:
         files = paths[f"files_of_{table}"] = [store.declaration(table)]
-        for dataset in filter(is_name, datasets):
-            if (found := store.published(table, dataset)) is None:
+        published = {name: store.published(table, name) for name in filter(is_name, datasets)}
+        if all(published.values()):
+            complete.append(table)
+        for dataset, found in published.items():
+            if found is None:
                 continue
             if found.marker:
                 files += [found.marker, *found.parts]
                 paths["markers"].append(found.marker)
             if found.damage:
-                damage[f"damaged_files_of_{table}"] = (
+                facts[f"damaged_files_of_{table}"] = (
                     f"{found.damage}. Mend it with `irisassets run {dataset}`."
                 )
-    return {name: [glob.escape(path.as_posix()) for path in files] for name, files in paths.items()} | damage
+    return {name: [glob.escape(path.as_posix()) for path in files] for name, files in paths.items()} | facts
 
 
 def _copied_edition(shared: Path, copy: Path) -> str | None:
     with suppress(OSError, duckdb.Error):
         shutil.copyfile(shared, copy)
         with duckdb.connect(copy, read_only=True) as connection:
+            connection.execute("SET VARIABLE in_place = true")
             return str(connection.execute("SELECT edition FROM about").fetchall()[0][0])
     return None

@@ -57,10 +57,6 @@ class Catalog:
 
     def _sql(self, query: str, parameters: Parameters) -> pl.DataFrame:
         with connection.connect(self.store, read_only=True) as opened:
-            for (name,) in opened.execute("SELECT dataset FROM out_of_step").fetchall():
-                warnings.warn(
-                    f"Only some tables of {name} were updated, so they do not fit together and the views leave it "
-                    f"out. Finish with `irisassets run {name}`.",
-                    stacklevel=3,
-                )
+            for sentence in connection.out_of_step(opened):
+                warnings.warn(sentence, stacklevel=3)
             return connection.rows(opened, query, parameters)

@@ -3,6 +3,8 @@
 -- What the view answers.
 --
 -- column, other_column: What they hold. A column that is passed on keeps the comment it had.
+
+A file whose name starts with _ is no view. Views take it in with the line `-- include _name.sql`.
 """
 
 import re
@@ -26,14 +28,16 @@ class View:
 
     @property
     def mentions(self) -> set[str]:
-        """The names after FROM and JOIN. Those of the query's own steps are among them."""
-        return set(re.findall(r"\b(?:FROM|JOIN)\s+([a-z_][\w.]*)", self.query)) - {self.name}
+        """The names after FROM and JOIN. Those of the query's own steps are among them. `stored.x` is `x`."""
+        return set(re.findall(r"\b(?:FROM|JOIN)\s+(?:stored\.|main\.)?([a-z_][\w.]*)", self.query)) - {
+            self.name
+        }
 
 
 @cache
 def views() -> list[View]:
     """Each after those that it reads."""
-    found = {view.name: view for view in map(_read, sorted(bundled.SQL.rglob("*.sql")))}
+    found = {view.name: view for view in map(_read, sorted(bundled.SQL.rglob("[!_]*.sql")))}
     order = TopologicalSorter({name: sorted(view.mentions & found.keys()) for name, view in found.items()})
     return [found[name] for name in order.static_order()]
 
@@ -45,11 +49,16 @@ def _read(path: Path) -> View:
     ]
     description = list(takewhile(bool, header))
     described = (line.split(": ", 1) for line in header[len(description) + 1 :])
+    comments = {name: text for names, text in described for name in names.split(", ")}
+    query = "\n".join(lines[len(header) :])
+    for line, file in re.findall(r"^(-- include (\S+))$", query, re.MULTILINE):
+        shared = _read(path.with_name(file))
+        query, comments = query.replace(line, shared.query), comments | shared.comments
     return View(
         name=".".join(path.relative_to(bundled.SQL).with_suffix("").parts),
         description=" ".join(description),
-        comments={name: text for names, text in described for name in names.split(", ")},
-        query="\n".join(lines[len(header) :]),
+        comments=comments,
+        query=query,
     )
 
 
@@ -61,3 +70,12 @@ def columns(connection: duckdb.DuckDBPyConnection) -> dict[str, list[tuple[str, 
            FROM duckdb_columns() WHERE NOT internal GROUP BY ALL"""
     )
     return dict(listed.fetchall())
+
+
+def either(constant: str, if_true: str, otherwise: str) -> str:
+    """One of two queries, chosen before planning. Merely planning a needless check costs a small query dearly."""
+    return f"FROM query(CASE WHEN {constant} THEN {literal(if_true)} ELSE {literal(otherwise)} END)"
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -12,7 +12,7 @@ from irisassets.database import connection as database
 from irisassets.errors import InputError
 from irisassets.evaluation.bootstrap import ALPHA
 from irisassets.report import wording
-from irisassets.tables import rejections
+from irisassets.tables import columns, rejections
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row
 from irisassets.tables.scores import SCORES
@@ -28,9 +28,8 @@ _SYSTEM = """
         SELECT segmenter, extractor FROM eers WHERE dataset = $dataset AND codec <> 'none' AND precompression IS NULL
     )
     ORDER BY place"""
-_CELLS = """
-    SELECT condition, codec, basis, ratio, precompression, series, segmenter, extractor, scenario,
-        $segmenter AS baseline, [$far::DOUBLE] AS fars
+_CELLS = f"""
+    SELECT {", ".join(columns.CONDITION | columns.SYSTEM)}, $segmenter AS baseline, [$far::DOUBLE] AS fars
     FROM eers JOIN segmenters USING (dataset, segmenter)
     WHERE dataset = $dataset AND $segmenter IN (segmenter, keeps) AND extractor = $extractor
         AND codec <> 'none' AND precompression IS NULL AND split = 'all'"""
@@ -77,7 +76,7 @@ class Advice:
                 f"supports is {wording.points(least)}, for {sizes_of(supported)}."
             )
             unproven = measured.join(safe, on="codec", how="anti", maintain_order="left")
-            same = unproven.equals(supported)
+            same = unproven.select(supported.columns).equals(supported)
             if len(unproven):
                 sentences.append(
                     f"As measured, with no allowance for chance, the rise is within {wording.points(self.tolerance)} "
@@ -97,7 +96,10 @@ class Advice:
         """Among the codecs that have no safe size: the tolerance that would give one some, and those sizes."""
         unsafe = self.sizes.filter(pl.col("mean_bytes").is_null(), scenario=scenario)
         least = rounded_up(min(unsafe["least_tolerance"]))
-        return least, self.safe(scenario, least).join(unsafe, on="codec", how="semi", maintain_order="left")
+        supported = unsafe.filter(pl.col("least_tolerance") <= least)
+        return least, supported.select("codec", mean_bytes="mean_bytes_at_least_tolerance").sort(
+            "mean_bytes", "codec"
+        )
 
     @property
     def caveat(self) -> str | None:
@@ -112,19 +114,18 @@ class Advice:
             f"Showing {wording.points(self.tolerance)} takes at least {needed:,} subjects."
         )
 
-    def safe(self, scenario: str, tolerance: float | None = None) -> pl.DataFrame:
+    def safe(self, scenario: str) -> pl.DataFrame:
         """Each codec's smallest size that is shown to be within the tolerance, the smallest first."""
-        return self._smallest(scenario, "upper_bound", tolerance or self.tolerance)
+        return self.named_in("condition", scenario)
 
-    def measured(self, scenario: str, rise: str = "rise") -> pl.DataFrame:
+    def measured(self, scenario: str) -> pl.DataFrame:
         """The same by the measured rise, which promises nothing for other people's eyes."""
-        return self._smallest(scenario, rise, self.tolerance)
+        return self.named_in("condition_as_measured", scenario)
 
-    def _smallest(self, scenario: str, column: str, tolerance: float) -> pl.DataFrame:
-        """A size counts only if every larger one does too."""
-        falling = self.budgets.filter(scenario=scenario).sort("mean_target_bytes", descending=True)
-        within = falling.filter(pl.col(column).cum_max().over("codec") <= tolerance)
-        return within.unique("codec", keep="last").sort("mean_bytes", "codec")
+    def named_in(self, column: str, scenario: str) -> pl.DataFrame:
+        """The budgets of the conditions in this column of the view `advice`."""
+        named = self.sizes.filter(scenario=scenario).select("scenario", condition=column)
+        return self.budgets.join(named, on=["scenario", "condition"], how="semi").sort("mean_bytes", "codec")
 
 
 def advise(
@@ -136,6 +137,8 @@ def advise(
     extractor: str | None = None,
 ) -> Advice:
     with database.connect(store, dataset) as connection:
+        for sentence in database.out_of_step(connection):
+            raise InputError(sentence)
         systems = database.rows(connection, _SYSTEM, {"dataset": dataset})
         system = _choose(systems, dataset, segmenter, extractor)
         names = {
@@ -160,6 +163,8 @@ def advise(
             f"{dataset} has {system['impostor_pairs']:,} impostor pairs, too few for a false accept rate of {far:g}. "
             'Ask for a higher one with --far, or set impostors = "all" in its grid.'
         )
+    if sizes.is_empty():
+        raise InputError(f"No image of {dataset} could be compressed. The table variants has the reasons.")
     chosen = len(systems) > 1 and not (segmenter or extractor)
     return Advice(
         system["segmenter"], system["extractor"], chosen, system["eer"], far, tolerance, budgets, sizes

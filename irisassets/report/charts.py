@@ -255,8 +255,8 @@ def _level(curves: pl.DataFrame, series: str) -> pl.DataFrame:
 
 
 def trade_off(results: Results) -> Chart:
-    rows = _roc(results, "all").filter(pl.col("segmenter") != "truth")
-    imported = pl.col("segmenter") == pl.col("extractor")
+    rows = _roc(results, "all").filter(pl.col("role") != "truth")
+    imported = pl.col("role") == "imported"
     # An imported matcher stands in every panel, to be compared with each.
     panels = rows.filter(~imported).select(panel="extractor").unique().sort("panel")
     if len(panels):
@@ -295,10 +295,11 @@ def fused_trade_off(results: Results) -> Chart:
 def _roc(results: Results, split: str) -> pl.DataFrame:
     """A rate of 0 or 1 has no place on a DET plot, so it stands at half a pair from there."""
     return results.sql(
-        f"""SELECT segmenter, extractor, threshold,
+        f"""SELECT segmenter, role, extractor, threshold,
                 100 * least(greatest(far, 0.5 / impostor_pairs), 1 - 0.5 / impostor_pairs) AS x,
                 100 * least(greatest(frr, 0.5 / genuine_pairs), 1 - 0.5 / genuine_pairs) AS y
             FROM roc JOIN eers USING (dataset, condition, segmenter, extractor, scenario, split)
+            JOIN segmenters USING (dataset, segmenter)
             WHERE dataset = $name AND condition = 'none' AND scenario = 'CCC' AND split = '{split}'"""
     )
 
@@ -321,8 +322,8 @@ def prediction(results: Results) -> Chart:
             FROM quality_features
             JOIN predictions USING (dataset, image_id, candidate)
             JOIN images USING (dataset, image_id)
-            WHERE dataset = $name AND split = 'test' AND NOT contains(candidate, '&')
-                AND e2 IS NOT NULL AND predicted_e2 IS NOT NULL
+            WHERE dataset = $name AND split = 'test' AND e2 IS NOT NULL AND predicted_e2 IS NOT NULL
+                AND candidate IN (SELECT segmenter FROM segmenters WHERE dataset = $name AND role <> 'fusion')
             QUALIFY row_number() OVER (PARTITION BY candidate ORDER BY md5(image_id)) <= {MOST_DOTS}
             ORDER BY candidate, image_id"""
     )

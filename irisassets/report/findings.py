@@ -74,17 +74,42 @@ def _accuracy(results: Results) -> Said:
         )
     name = wording.system(best["segmenter"], best["extractor"])
     subject = f"The best of {len(systems)} systems, {name}," if len(systems) > 1 else f"The system {name}"
-    return [f"{subject} has an equal error rate (EER) of {percent(best['eer'])}.", " ".join(sentences)]
+    answer = f"{subject} has an equal error rate (EER) of {percent(best['eer'])}."
+    if dominance := _dominance(results):
+        answer += f" But {dominance}"
+        sentences.append(
+            "An eye with many images makes very many pairs, so every error rate in this report is mostly that of "
+            "the eyes named. Keep about as many images of each eye."
+        )
+    return [answer, " ".join(sentences)]
+
+
+def _dominance(results: Results) -> str | None:
+    """Which few eyes make most of the genuine pairs, and the best system's EER without them."""
+    if (eyes := results["dominant_eyes"].sort(-pl.col("share"), "subject", "eye")).is_empty():
+        return None
+    names = [
+        f"{subject} {eye}".strip() for subject, eye in eyes.select("subject", "eye").head(MOST_NAMED).rows()
+    ]
+    names += ["others"] * (len(eyes) > MOST_NAMED)
+    said = (
+        f"{100 * eyes['share'].sum():.1f} % of the genuine pairs come from just {count(len(eyes), 'eye')} "
+        f"({listed(names)})."
+    )
+    for without in results["systems"]["eer_without_dominant_eyes"].head(1).drop_nulls():
+        said += f" Without {'it' if len(eyes) == 1 else 'them'}, the EER is {percent(without)}."
+    return said
 
 
 def _size(results: Results) -> Said:
     if (advice := results.advice) is None:
         if results["systems"].is_empty():
             return []
-        if results["eers"].filter(pl.col("codec") != "none").is_empty():
+        if not results.matched_compressed:
             return [
                 "Not tested.",
-                "No compressed images were matched. That takes a grid with codecs, such as `quick`.",
+                "No compressed images were matched. That takes a grid with codecs, such as `quick`, and images "
+                "that they can compress.",
             ]
         return [
             "There are too few pairs to tell.",
@@ -144,7 +169,7 @@ def _size_in_short(advice: Advice, scenario: str) -> str:
 
 def _blame(advice: Advice, scenario: str) -> str | None:
     """Whether the segmenter gives way before the texture does."""
-    kept = advice.measured(scenario, "rise_with_kept_boundaries").join(
+    kept = advice.named_in("condition_with_kept_boundaries", scenario).join(
         advice.measured(scenario).select("codec", own="mean_target_bytes"),
         on="codec",
         how="left",
@@ -320,8 +345,11 @@ def _labels(results: Results) -> Said:
 
 
 def _problems(results: Results) -> Said:
-    kinds = results["problems"].group_by("kind").len().sort("kind")
+    kinds = results["problems"].filter(pl.col("kind") != "dominant eye").group_by("kind").len().sort("kind")
     counts, sentences = [], []
+    if dominance := _dominance(results):
+        counts.append("a few eyes dominate the error rates")
+        sentences.append(dominance)
     if len(kinds):
         counts.append(f"{count(int(kinds['len'].sum()), 'file')} had to be skipped or flagged")
         sentences.append(

@@ -46,10 +46,10 @@ def render(results: Results, with_images: bool = False) -> str:
     environment.tests["chart"] = lambda exhibit: isinstance(exhibit, Chart)
     return environment.get_template("report.html").render(
         results=results,
-        facts=_facts(results),
-        findings=findings(results),
-        sections=sections(results),
-        galleries=eyes.galleries(results, with_images),
+        facts=_facts(results) if results.in_step else [],
+        findings=findings(results) if results.in_step else [],
+        sections=sections(results) if results.in_step else [],
+        galleries=eyes.galleries(results, with_images) if results.in_step else [],
         with_images=with_images,
         versions=dict(_versions(results)),
         written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",

@@ -30,6 +30,7 @@ class Results:
     doubt: str | None  # why the tables may not be those of today's files and settings
     notes: list[str]
     edition: str  # empty if there is doubt
+    in_step: bool  # if not, the views have no rows, and `doubt` says so
     _views: dict[str, pl.DataFrame] = field(default_factory=dict)
 
     def __getitem__(self, view: str) -> pl.DataFrame:
@@ -40,15 +41,21 @@ class Results:
 
     def sql(self, query: str) -> pl.DataFrame:
         """`$name` stands for the data set."""
+        if not self.in_step:
+            raise InputError(self.doubt)
         return database.rows(self.connection, query, {"name": self.name})
 
     @cached_property
     def advice(self) -> advice.Advice | None:
-        """None without error rates on compressed images, or with too few impostors to fix a threshold."""
+        """None without compressed files and their error rates, or with too few impostors to fix a threshold."""
         far = next((far for far in FARS if far in self["rejections"]["far"]), None)
-        if far is None or self["eers"].filter(pl.col("codec") != "none").is_empty():
+        if far is None or not self.matched_compressed:
             return None
         return advice.advise(self.store, self.name, far)
+
+    @cached_property
+    def matched_compressed(self) -> bool:
+        return bool(self["recompression.eer_series"].filter(pl.col("codec") != "none")["mean_bytes"].count())
 
     @cached_property
     def failures(self) -> pl.DataFrame:
@@ -75,10 +82,12 @@ def read(store: Store, name: str, run: Run | None = None) -> Iterator[Results]:
         doubt, said = _doubt(run), notes.everything(run)
     except InputError as error:  # the tables outlive their source folder
         doubt, said = f"These results could not be checked against the source files. {error}", []
-    current = edition.of(run) if run and not doubt else ""
     with database.connect(store, name) as connection:
+        out_of_step = database.out_of_step(connection)
+        doubt = out_of_step[0] if out_of_step else doubt
+        current = edition.of(run) if run and not doubt else ""
         try:
-            yield Results(store, name, grids, connection, doubt, said, current)
+            yield Results(store, name, grids, connection, doubt, said, current, in_step=not out_of_step)
         except (duckdb.IOException, duckdb.InvalidInputException) as error:
             raise InputError(
                 f"A table of {name} was replaced or cannot be read. Try again. {error}"

@@ -15,19 +15,17 @@ WITH results AS (
     FROM eers
     WHERE condition = 'none' AND scenario = 'CCC' AND split = 'test'
 ),
-selected AS (
-    SELECT dataset, measure, pct,
-        split_part(segmenter, '+', 1) AS first_segmenter, split_part(segmenter, '+', 2) AS partner
-    FROM results
-    WHERE contains(segmenter, '+')
+described AS (
+    FROM results JOIN segmenters USING (dataset, segmenter)
 )
 SELECT
-    dataset, first_segmenter, partner, measure,
-    min(other.pct) FILTER (segmenter IN (first_segmenter, partner)) AS better_input_pct,
-    min(other.pct) FILTER (segmenter = first_segmenter || '&' || partner) AS without_selection_pct,
+    dataset, selected.members[1] AS first_segmenter, selected.members[2] AS partner, measure,
+    min(other.pct) FILTER (list_contains(selected.members, other.segmenter)) AS better_input_pct,
+    min(other.pct) FILTER (other.members = selected.members AND NOT other.selects) AS without_selection_pct,
     selected.pct AS with_selection_pct,
     with_selection_pct < better_input_pct AS beats_both
-FROM selected
-JOIN results AS other USING (dataset, measure)
-GROUP BY dataset, first_segmenter, partner, measure, selected.pct
+FROM described AS selected
+JOIN described AS other USING (dataset, measure)
+WHERE selected.selects
+GROUP BY dataset, selected.members, measure, selected.pct
 ORDER BY dataset, measure, first_segmenter, partner

@@ -5,7 +5,7 @@
 -- partner: The column.
 -- segmenter: The row's own boundaries on the diagonal, and the quality-based fusion of the two elsewhere.
 SELECT dataset, first_segmenter, partner,
-    if(first_segmenter = partner, partner, first_segmenter || '+' || partner) AS segmenter
+    CASE WHEN first_segmenter = partner THEN partner ELSE first_segmenter || '+' || partner END AS segmenter
 FROM (SELECT DISTINCT dataset FROM images)
 CROSS JOIN unnest(['caht', 'ifpp', 'osiris', 'wahet']) AS _rows(first_segmenter)
 CROSS JOIN unnest(['caht', 'ifpp', 'osiris', 'wahet']) AS _columns(partner)

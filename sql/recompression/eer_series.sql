@@ -1,6 +1,7 @@
 -- How do the EER and the FRR at FAR = 0 change with the ratio? (Figures 11 to 17)
 SELECT
-    dataset, condition, eers.codec, eers.basis, eers.ratio, eers.precompression, segmenter, extractor, scenario,
+    dataset, condition, eers.codec, eers.basis, eers.ratio, eers.precompression, eers.series,
+    segmenter, extractor, scenario,
     eer, ci_low, ci_high, frr_at_far0, genuine_pairs, impostor_pairs, failures, mean_bytes, share_reached
 FROM eers
 JOIN conditions USING (dataset, condition)

@@ -4,7 +4,7 @@
 -- baseline_mean_bytes: Mean size achieved in the baseline.
 -- baseline_share_reached: Share of the baseline's files that met their target size.
 SELECT
-    c.dataset, comparison, measure, c.condition, c.codec, c.basis, c.ratio, c.precompression,
+    c.dataset, comparison, measure, c.condition, c.codec, c.basis, c.ratio, c.precompression, c.series,
     segmenter, extractor, scenario, truth,
     value, baseline_value, difference, ci_low, ci_high, p_adjusted, significant, paper_bound, exceeds_paper_bound,
     own.mean_bytes, baseline.mean_bytes AS baseline_mean_bytes,

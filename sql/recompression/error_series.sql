@@ -15,7 +15,7 @@ WITH means AS (
     GROUP BY ALL
 )
 SELECT
-    dataset, condition, codec, basis, ratio, precompression, segmenter, truth,
+    dataset, condition, codec, basis, ratio, precompression, series, segmenter, truth,
     mean_e1, mean_e2, means.images, failures, mean_bytes, share_reached
 FROM means
 JOIN conditions USING (dataset, condition)

@@ -8,10 +8,10 @@ WITH ranked AS (
     SELECT *, (rank() OVER by_error + count(*) OVER by_error) / 2 AS error_rank
     FROM recompression.error_series
     WHERE codec <> 'none'
-    WINDOW by_error AS (PARTITION BY dataset, codec, basis, precompression, segmenter, truth ORDER BY mean_e1)
+    WINDOW by_error AS (PARTITION BY dataset, codec, series, segmenter, truth ORDER BY mean_e1)
 )
 SELECT
-    a.dataset, a.codec, a.basis, a.precompression, a.segmenter, a.truth,
+    a.dataset, a.codec, a.basis, a.precompression, a.series, a.segmenter, a.truth,
     nullif(corr(a.error_rank, r.error_rank), 'nan') AS srcc,
     count(*) AS ratios,
     min(a.images) AS images,

@@ -7,30 +7,31 @@
 -- ci_high: Upper end of that interval.
 -- images: Number of images that have a correlation.
 -- left_out: Number of images that have none, because a series is constant.
+-- ratios: Number of ratios or sizes at which the segmenter was measured.
+-- mean_bytes: Mean size achieved there.
+-- share_reached: Share of the files that met their target size there.
 WITH per_image AS (
     -- The ranks are centred, so their cosine is their correlation.
     SELECT
-        a.dataset, a.codec, a.basis, a.precompression, a.segmenter, a.truth,
-        nullif(list_cosine_similarity(a.ranks, r.ranks), 'nan') AS srcc
+        dataset, codec, series, segmenter, a.truth, a.sizes,
+        CASE WHEN a.varies AND r.varies THEN list_cosine_similarity(a.ranks, r.ranks) END AS srcc
     FROM recompression.error_ranks AS a
-    JOIN recompression.error_ranks AS r
-        ON (a.dataset, a.image_id, a.codec, a.basis, a.segmenter) = (r.dataset, r.image_id, r.codec, r.basis, r.segmenter)
-        AND a.precompression IS NOT DISTINCT FROM r.precompression
+    JOIN recompression.error_ranks AS r USING (dataset, image_id, codec, series, segmenter)
     WHERE a.truth <> 'relative' AND r.truth = 'relative'
 ),
 averaged AS (
     SELECT
-        dataset, codec, basis, precompression, segmenter, truth,
+        dataset, codec, series, segmenter, truth,
         avg(srcc) AS mean, median(srcc) AS median, 1.96 * stddev_samp(srcc) / sqrt(count(srcc)) AS margin,
-        count(srcc) AS images, count(*) - count(srcc) AS left_out
+        count(srcc) AS images, count(*) - count(srcc) AS left_out, first(sizes) AS sizes
     FROM per_image
     GROUP BY ALL
 )
 SELECT
-    a.dataset, a.codec, a.basis, a.precompression, segmenter, truth,
+    dataset, codec, basis, precompression, series, segmenter, truth,
     mean AS srcc, median, mean - margin AS ci_low, mean + margin AS ci_high,
-    images, left_out, ratios, mean_bytes, share_reached
+    a.images, left_out, count(*) AS ratios, avg(mean_bytes) AS mean_bytes, avg(share_reached) AS share_reached
 FROM averaged AS a
-JOIN recompression.series AS s
-    ON (a.dataset, a.codec, a.basis) = (s.dataset, s.codec, s.basis)
-    AND a.precompression IS NOT DISTINCT FROM s.precompression
+JOIN conditions USING (dataset, codec, series)
+WHERE list_contains(sizes, hash(condition))
+GROUP BY ALL

@@ -16,7 +16,7 @@ WITH means AS (
     GROUP BY ALL
 )
 SELECT
-    dataset, condition, codec, basis, ratio, precompression, metric,
+    dataset, condition, codec, basis, ratio, precompression, series, metric,
     mean_value, averaged, saturated, undefined, mean_bytes, share_reached
 FROM means
 JOIN conditions USING (dataset, condition)

@@ -5,7 +5,7 @@
 -- ratios: Number of ratios or sizes at which both have a value.
 WITH paired AS (
     SELECT
-        a.dataset, a.codec, a.basis, a.precompression, a.metric, b.metric AS other_metric,
+        a.dataset, a.codec, a.basis, a.precompression, a.series, a.metric, b.metric AS other_metric,
         coalesce(a.mean_value, 'infinity') AS x, coalesce(b.mean_value, 'infinity') AS y, a.mean_bytes, a.share_reached
     FROM recompression.metric_series AS a
     JOIN recompression.metric_series AS b USING (dataset, condition)
@@ -18,11 +18,11 @@ ranked AS (
         (rank() OVER by_y + count(*) OVER by_y) / 2 AS y_rank
     FROM paired
     WINDOW
-        by_x AS (PARTITION BY dataset, codec, basis, precompression, metric, other_metric ORDER BY x),
-        by_y AS (PARTITION BY dataset, codec, basis, precompression, metric, other_metric ORDER BY y)
+        by_x AS (PARTITION BY dataset, codec, series, metric, other_metric ORDER BY x),
+        by_y AS (PARTITION BY dataset, codec, series, metric, other_metric ORDER BY y)
 )
 SELECT
-    dataset, codec, basis, precompression, metric, other_metric,
+    dataset, codec, basis, precompression, series, metric, other_metric,
     nullif(corr(x_rank, y_rank), 'nan') AS srcc,
     count(*) AS ratios,
     avg(mean_bytes) AS mean_bytes,

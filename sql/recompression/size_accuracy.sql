@@ -12,7 +12,7 @@ WITH misses AS (
 )
 SELECT
     dataset, basis,
-    if(precompression IS NULL, 'single', 'recompressed') AS compression,
+    CASE WHEN precompression IS NULL THEN 'single' ELSE 'recompressed' END AS compression,
     codec,
     avg(miss_pct) AS mean_pct,
     stddev_samp(miss_pct) AS deviation_pct,

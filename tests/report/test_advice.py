@@ -10,7 +10,12 @@ def advice_for(tolerance=0.01, subjects=400, far_change=0.0, **codecs):
     """From each codec's rise and upper bound at targets of 8,000, 4,000 and 2,000 bytes, missed by 10."""
     budgets = pl.DataFrame(
         {"dataset": "d", "segmenter": "s", "extractor": "x", "far": 0.001, "scenario": "CUC", "codec": codec}
-        | {"condition": str(size), "mean_target_bytes": size, "mean_bytes": size + 10, "share_reached": 1.0}
+        | {
+            "condition": f"{codec} {size}",
+            "mean_target_bytes": size,
+            "mean_bytes": size + 10,
+            "share_reached": 1.0,
+        }
         | {
             "rise": rise,
             "upper_bound": bound,
@@ -19,7 +24,11 @@ def advice_for(tolerance=0.01, subjects=400, far_change=0.0, **codecs):
         }
         for codec, rows in codecs.items()
         for size, (rise, bound) in zip((8000, 4000, 2000), rows, strict=True)
-    ).with_columns(needed_tolerance=pl.col("upper_bound").cum_max().over("codec"))
+    ).with_columns(
+        needed_tolerance=pl.col("upper_bound").cum_max().over("codec"),
+        worst_rise=pl.col("rise").cum_max().over("codec"),
+        worst_rise_with_kept_boundaries=0.0,
+    )
     with duckdb.connect() as connection:
         connection.execute("SET VARIABLE tolerance = ?", [tolerance])
         sizes = connection.sql(next(view.query for view in views() if view.name == "advice")).pl()

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 
+from irisassets import Catalog
 from irisassets.report import charts, drawing
 from irisassets.report.exhibits import Axis, Chart, points
 
@@ -21,7 +22,7 @@ def test_a_missed_target_stands_at_the_size_achieved_and_is_marked(found, plant)
 
 
 def test_a_curve_shows_the_means_of_the_stored_rows(found, finished):
-    rows = finished.scan("metrics").filter(metric="psnr", precompression=75)
+    rows = Catalog(finished.root).scan("metrics").filter(metric="psnr", precompression=75)
     means = rows.group_by("ratio").agg(pl.mean("value")).sort("ratio").collect()["value"]
     _, chart = charts.metrics(found)
     curve = chart.rows.filter(panel="JPEG: psnr (higher is better)", series="after JPEG quality 75")

@@ -4,7 +4,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-from irisassets import quality
+from irisassets import Catalog, quality
 from irisassets.report import eyes, page, results
 from tests import support
 from tests.support import NAME
@@ -54,7 +54,9 @@ def test_an_image_that_we_did_not_draw_is_shown_only_on_request(store, source):
 
 
 def test_the_overlays_are_of_the_largest_errors_and_the_strip_of_falling_sizes(found, finished):
-    errors = finished.scan("segmentation_errors").filter(condition="none", truth="ring").collect()
+    errors = (
+        Catalog(finished.root).scan("segmentation_errors").filter(condition="none", truth="ring").collect()
+    )
     worst = errors.filter(~errors["segmenter"].str.contains("[+&]")).sort("e1").row(-1, named=True)
     overlays, strip = eyes.galleries(found, with_images=False)
     assert overlays.pictures[0][0].startswith(f"{worst['image_id']}, {worst['segmenter']}")

@@ -1,60 +1,82 @@
-"""The correlations against SciPy, on made-up tables with ties, a constant series and saturated values."""
+"""The correlations against SciPy, on made-up tables with ties, constant series, and saturated and undefined values."""
 
 from itertools import product
 
 import numpy as np
 import polars as pl
 import pytest
-from irisassets.catalog.conditions import parse
 from scipy.stats import spearmanr
 
 from irisassets import Catalog
+from irisassets.catalog import published, upgrade
 from irisassets.catalog.parts import Part
 from irisassets.catalog.store import Store
 from irisassets.tables import TABLES
 from irisassets.tables.metrics import METRICS
 from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
 from irisassets.tables.variants import VARIANTS
+from tests.views.clients import OLD, assert_same_views
 
 pytestmark = pytest.mark.filterwarnings("ignore::scipy.stats.ConstantInputWarning")
 
 IMAGES, RATIOS = range(7), (10, 20, 30, 40, 50, 60)
-SERIES = {None: "", 75: "/q75"}
+# The last differs from the first in nothing but its name, as a new dimension of a condition would make it.
+SERIES = {"jpg/grey": None, "jpg/grey/q75": 75, "jpg/grey/other": None}
+# As when two grids are united: this metric lacks one of the segmenter's sizes, and has one of its own.
+PARTLY, ITS_RATIOS = "rfsim", (10, 20, 40, 50, 60, 70)
 
 
 @pytest.fixture(scope="module")
 def numbers():
-    """By pre-compression and name, images by ratios. Few distinct values make ties."""
+    """By series, name and ratio, a value for each image. Few distinct values make ties, and NaN is undefined."""
     random = np.random.default_rng(1)
     made = {}
-    for quality in SERIES:
-        for name in ("psnr", "nqm", "visible", "relative"):
-            made[quality, name] = random.integers(0, 4, (len(IMAGES), len(RATIOS))) / 8
-            made[quality, name][:, 4] = made[quality, name][:, 5]
-        made[quality, "visible"][0] = 0.25
-        made[quality, "nqm"][:, 0] = made[quality, "nqm"][1, 1] = np.inf
-        made[quality, "niqe"] = np.ones((len(IMAGES), len(RATIOS)))
+    for series in SERIES:
+        drawn = {
+            name: random.integers(0, 4, (len(IMAGES), len(RATIOS))) / 8
+            for name in ("psnr", "nqm", "vsnr", PARTLY, "visible", "relative")
+        }
+        for values in drawn.values():
+            values[:, 4] = values[:, 5]
+        drawn["visible"][0] = 0.25
+        drawn["nqm"][:, 0] = drawn["nqm"][1, 1] = np.inf
+        drawn["vsnr"][2] = drawn["vsnr"][3, 1] = drawn["nqm"][4, 0] = np.nan
+        drawn[PARTLY][1] = [0, 0, 0, 0, 0, 1]  # constant where it is shared
+        drawn["niqe"] = np.ones((len(IMAGES), len(RATIOS)))
+        drawn["msssim"] = np.full((len(IMAGES), len(RATIOS)), np.nan)
+        for name, values in drawn.items():
+            made[series, name] = dict(zip(ITS_RATIOS if name == PARTLY else RATIOS, values.T, strict=True))
     return made
 
 
 @pytest.fixture(scope="module")
 def catalog(numbers, tmp_path_factory):
+    def key(series, ratio, image):
+        condition = {"condition": f"{series}/{ratio}", "codec": "jpg", "basis": "grey", "ratio": ratio}
+        return condition | {"precompression": SERIES[series], "series": series, "image_id": str(image)}
+
     rows = {VARIANTS: [], METRICS: [], SEGMENTATION_ERRORS: []}
-    for quality, image, (step, ratio) in product(SERIES, IMAGES, enumerate(RATIOS)):
-        key = {"dataset": "d", "image_id": str(image), **parse(f"jpg/grey/{ratio}{SERIES[quality]}").columns}
-        rows[VARIANTS].append(key | {"bytes": 100, "target_bytes": 100, "reached": True})
-        for name in ("psnr", "nqm", "niqe"):
-            value = numbers[quality, name][image, step]
-            rows[METRICS].append(key | {"metric": name, "value": value, "saturated": bool(np.isinf(value))})
-        for name in ("visible", "relative"):
-            error = {"segmenter": "caht", "truth": name, "e1": numbers[quality, name][image, step], "e2": 0.0}
-            rows[SEGMENTATION_ERRORS].append(key | error)
+    for series, ratio, image in product(SERIES, {*RATIOS, *ITS_RATIOS}, IMAGES):
+        rows[VARIANTS].append(
+            key(series, ratio, image) | {"bytes": ratio, "target_bytes": 9, "reached": True}
+        )
+    for (series, name), by_ratio in numbers.items():
+        for ratio, image in product(by_ratio, IMAGES):
+            row, value = key(series, ratio, image), by_ratio[ratio][image]
+            if name in ("visible", "relative"):
+                rows[SEGMENTATION_ERRORS].append(row | {"segmenter": "caht", "truth": name, "e1": value})
+            else:
+                reading = {"value": None if np.isnan(value) else value, "saturated": bool(np.isinf(value))}
+                rows[METRICS].append(row | {"metric": name} | reading)
     store = Store(tmp_path_factory.mktemp("made-up"))
     store.create()
-    store.declare(TABLES)
+    upgrade.declare(store, TABLES)
     for table, made in rows.items():
-        part = Part.write(store.cache_folder(table.name, "d"), [pl.DataFrame(made, table.schema)], {}, {})
-        store.publish(table, "d", [part], "0")
+        cache = store.cache_folder(table.name, "d")
+        part = Part.write(
+            cache, pl.DataFrame(made, table.schema).sample(fraction=1, shuffle=True, seed=1), {}, {}, []
+        )
+        published.replace(store.folder(table.name, "d"), cache, table.schema, [part], "0")
     return Catalog(store.root)
 
 
@@ -65,7 +87,6 @@ def means(values):
 def check_means(row, first, second):
     expected = spearmanr(means(first), means(second)).statistic
     assert row["srcc"] == (None if np.isnan(expected) else pytest.approx(expected))
-    assert row["ratios"] == len(RATIOS)
 
 
 def check_images(row, first, second):
@@ -83,18 +104,21 @@ def check_images(row, first, second):
 @pytest.mark.parametrize(
     ("view", "first", "second", "count", "check"),
     [
-        ("srcc_a", "metric", "truth", 12, check_means),
-        ("srcc_i", "metric", "truth", 12, check_images),
-        ("recompression.metrics_srcc", "metric", "other_metric", 12, check_means),
-        ("recompression.errors_srcc_a", "'relative'", "truth", 2, check_means),
-        ("recompression.errors_srcc_i", "'relative'", "truth", 2, check_images),
+        ("srcc_a", "metric", "truth", 5 * 2, check_means),  # msssim has no mean
+        ("srcc_i", "metric", "truth", 6 * 2, check_images),
+        ("recompression.metrics_srcc", "metric", "other_metric", 5 * 4, check_means),
+        ("recompression.errors_srcc_a", "'relative'", "truth", 1, check_means),
+        ("recompression.errors_srcc_i", "'relative'", "truth", 1, check_images),
     ],
 )
 def test_correlations_equal_scipys(catalog, numbers, view, first, second, count, check):
     rows = catalog.sql(f"SELECT *, {first} AS x, {second} AS y FROM {view}").to_dicts()
-    assert len(rows) == count
+    assert len(rows) == count * len(SERIES)
     for row in rows:
-        check(row, numbers[row["precompression"], row["x"]], numbers[row["precompression"], row["y"]])
+        sides = numbers[row["series"], row["x"]], numbers[row["series"], row["y"]]
+        shared = sorted(sides[0].keys() & sides[1].keys())
+        check(row, *(np.array([side[ratio] for ratio in shared]).T for side in sides))
+        assert (row["ratios"], row["mean_bytes"]) == (len(shared), pytest.approx(np.mean(shared)))
 
 
 @pytest.mark.parametrize(("table", "view"), [(1, "srcc_a"), (2, "srcc_i")])
@@ -103,6 +127,11 @@ def test_the_papers_tables_show_their_cells_and_null_for_the_rest(catalog, table
     cell = catalog.sql(
         f"SELECT srcc FROM {view} WHERE metric = 'nqm' AND truth = 'visible' AND precompression = 75"
     )
-    assert len(rows) == 10
+    assert rows["metric"].to_list() == ["psnr", "msssim", "nqm", "vsnr", "rfsim"] * 2
     assert rows.filter(metric="nqm", truth="visible")["rec_75"].item() == pytest.approx(cell.item())
-    assert (rows["single"].count(), rows["rec_70"].count()) == (4, 0)
+    assert (rows["single"].count(), rows["rec_70"].count()) == (8, 0)
+
+
+@pytest.mark.parametrize("client", OLD)
+def test_older_duckdbs_give_the_same_correlations(catalog, client, tmp_path):
+    assert_same_views(catalog.store, client, tmp_path)

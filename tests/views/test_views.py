@@ -5,9 +5,10 @@ import pytest
 from irisassets import Catalog
 from irisassets.catalog import datasets
 from irisassets.database import connection as database
-from irisassets.database.views import views
+from irisassets.database.views import columns, views
 from irisassets.evaluation import significance_bound
 from irisassets.tables import TABLES
+from irisassets.tables.columns import CONDITION
 from tests.support import NAME, edit, put_eye, put_eyes, update
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -38,6 +39,21 @@ def test_every_view_has_the_data_set_and_no_blobs_and_works_on_an_empty_catalog(
         for name in {*(view.name for view in views()), *(table.name for table in TABLES)} - {"paper_figures"}:
             rows = database.rows(connection, f"FROM {name}")
             assert rows.is_empty() and "dataset" in rows.columns and pl.Binary not in rows.dtypes, name
+
+
+def test_a_new_dimension_of_a_condition_cannot_be_pooled_unnoticed(store):
+    """A view that unites several series on purpose must get each column that a condition gains."""
+    united = {"condition", "basis", "ratio", "precompression", "series"}
+    datasets.prepare(store, TABLES)
+    with database.connect(store) as connection:
+        for name, listed in columns(connection).items():
+            names = {column for column, *_ in listed}
+            if "codec" in names and "series" not in names:
+                assert names >= CONDITION.keys() - united, name
+
+
+def test_a_view_of_the_bulky_columns_is_downstream_of_their_table():
+    assert [view.mentions for view in views() if view.name == "roc"] == [{"eers"}]
 
 
 def test_table_6_of_recompression_has_the_uncompressed_eers(sql):
@@ -104,10 +120,11 @@ def test_a_size_is_advised_only_if_all_larger_ones_are_safe_too(finished, bounds
     with database.connect(finished) as connection:
         connection.execute("CREATE TABLE made_up AS FROM rejections")
         connection.execute("UPDATE made_up SET upper_bound = ?[log2(ratio / 5)::INT]", [bounds])
+        connection.execute("UPDATE made_up SET rise = upper_bound")
         connection.execute("CREATE OR REPLACE VIEW rejections AS FROM made_up")
-        assert set(database.rows(connection, "SELECT condition, least_tolerance FROM advice").rows()) == {
-            (advised, bounds[0])
-        }
+        sizes = "condition, condition_as_measured, condition_with_kept_boundaries"
+        found = database.rows(connection, f"SELECT DISTINCT {sizes}, least_tolerance FROM advice")
+        assert found.rows() == [(advised, advised, advised, bounds[0])]
 
 
 def test_wrong_labels_are_found_and_can_be_merged(store, source):
