@@ -128,7 +128,7 @@ def _about(store: Store, edition: str) -> Iterator[View]:
         {
             "format_version": "Version of the stored tables.",
             "edition": "A hash of the code and the place that the views were made for.",
-            "in_place": "True. Every view fails where this file has been moved or copied, since its paths are absolute.",
+            "in_place": "True. Every view fails in a moved or copied file, since its paths are absolute.",
         },
         f"SELECT {FORMAT_VERSION} AS format_version, '{edition}' AS edition, in_place {checked}",
     )

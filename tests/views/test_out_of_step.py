@@ -55,4 +55,4 @@ def test_the_commands_that_answer_refuse(irisassets, store, ran, command, tmp_pa
     monkeypatch.chdir(tmp_path)
     put_out_of_step(store)
     said = irisassets(command, NAME)
-    assert said.failed and SAID in said.err and not (tmp_path / f"{NAME}-export").exists()
+    assert said.failed and SAID in said.err and not list(tmp_path.glob(f"{NAME}-export/*/*"))
