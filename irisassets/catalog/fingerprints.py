@@ -24,7 +24,6 @@ LIBRARIES = (
     "opencv-python-headless",
     "pillow",
     "polars",
-    "scikit-image",
     "scikit-learn",
     "scipy",
 )

@@ -36,7 +36,8 @@ class Gradient:
 
     @cached_property
     def magnitude(self) -> Floats:
-        return cast(Floats, cv2.magnitude(self.dx, self.dy))
+        # cv2.magnitude rounds by where the arrays happen to lie in memory, which breaks ties at random.
+        return np.sqrt(self.dx * self.dx + self.dy * self.dy)
 
 
 def voters(gradient: Gradient) -> Ints:

@@ -6,6 +6,7 @@ from skimage.morphology import reconstruction
 
 from irisassets.errors import Failure
 from irisassets.segmentation import Ellipse, centre, polar, reflections, segment, wahet
+from irisassets.segmentation.centre import Gradient
 from irisassets.segmentation.holes import fill_holes
 
 NOTHING = np.zeros((240, 320), np.bool_)
@@ -125,3 +126,14 @@ def test_filling_holes_is_reconstruction_from_the_border():
     marker[1:-1, 1:-1] = 0
     cross = ndimage.generate_binary_structure(2, 1)
     assert np.array_equal(fill_holes(image), reconstruction(marker, image, footprint=cross))
+
+
+def test_the_gradient_does_not_depend_on_where_its_arrays_lie_in_memory():
+    """In blocky JPEGs many gradients are equal, and their last bits then decide which ones vote."""
+    slopes = np.random.default_rng(0).integers(-9999, 9999, (2, 240, 320)).astype(np.float32)
+    magnitudes = set()
+    for offset in range(16):
+        moved = np.empty(slopes.size + offset, np.float32)[offset:].reshape(slopes.shape)
+        moved[:] = slopes
+        magnitudes.add(Gradient(*moved).magnitude.tobytes())
+    assert len(magnitudes) == 1
