@@ -3,10 +3,10 @@
 1. `tracing`: boundary points from a mask.
 2. `ellipses`: a candidate from each mask's points, and from each pair's.
 3. `quality` and `network`: eleven features of a candidate, and from them its predicted error.
-4. `select`: of two segmenters and their fusion, the candidate with the lowest predicted error.
+4. Of two segmenters and their fusion, the candidate with the lowest predicted error: the table `fused_masks`.
 """
 
-from irisassets.fusion.ellipses import candidates, outline, select
+from irisassets.fusion.ellipses import candidates, outline
 from irisassets.fusion.network import MINIMUM_IMAGES, Network, train
 from irisassets.fusion.quality import FEATURES, features
 
@@ -20,6 +20,5 @@ __all__ = [
     "candidates",
     "features",
     "outline",
-    "select",
     "train",
 ]

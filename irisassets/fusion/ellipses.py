@@ -26,16 +26,6 @@ def candidates(found: Mapping[str, Segmentation]) -> dict[str, Segmentation]:
     return {_name(*group): _fit([traces[name] for name in group], found[group[0]].shape) for group in groups}
 
 
-def select(a: str, b: str, predicted: Mapping[str, float | None]) -> str:
-    """Of `a`, `b` and their fusion, the one with the lowest predicted error. None marks a failed one.
-
-    Ties go to the fusion, and so does the case that all three failed.
-    """
-    errors = {name: predicted[name] for name in (_name(a, b), *sorted((a, b)))}
-    usable = {name: error for name, error in errors.items() if error is not None}
-    return min(usable, key=usable.__getitem__, default=_name(a, b))
-
-
 def _name(*segmenters: str) -> str:
     return "&".join(sorted(segmenters))
 

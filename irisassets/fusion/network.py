@@ -54,8 +54,8 @@ class Network:
 def train(features: Floats, e2: Floats) -> Network:
     """Minimise the squared error with weight decay by L-BFGS, from (n, 11) features and n true errors."""
     # Importing scikit-learn takes about a second, and only training needs it.
-    from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped, unused-ignore]
-    from sklearn.neural_network import MLPRegressor  # type: ignore[import-untyped, unused-ignore]
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPRegressor
     from threadpoolctl import threadpool_limits
 
     features, e2 = np.asarray(features, np.float64), np.asarray(e2, np.float64)

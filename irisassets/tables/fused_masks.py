@@ -30,22 +30,21 @@ def wanted(design: Design) -> pl.DataFrame:
 def fuse(
     wanted: pl.LazyFrame, images: pl.LazyFrame, features: pl.LazyFrame, predictions: pl.LazyFrame
 ) -> pl.LazyFrame:
-    """The option with the lowest predicted error. Ties go to the first, as does the case that all have failed."""
     key = ["image_id", "candidate"]
-    options = wanted.with_columns(candidate="options", place=pl.int_ranges(pl.col("options").list.len()))
-    options = options.explode("candidate", "place")
-    chosen = pl.concat(
-        [
-            options.filter(pl.col("predicted").is_null()),
-            options.filter(pl.col("predicted").is_not_null()).join(predictions, on=key),
-        ],
-        how="diagonal",
-    )
-    chosen = chosen.sort("predicted_e2", "place", nulls_last=True).unique(
-        ["image_id", "segmenter"], keep="first"
-    )
     fitted = features.select(*key, found=pl.struct(*outlines.BOUNDARIES, "failure"))
-    return map_pictures(_outline, chosen.join(fitted, on=key).rename({"candidate": "chosen"}), images)
+    chosen = choose(wanted, predictions).join(fitted, on=key).rename({"candidate": "chosen"})
+    return map_pictures(_outline, chosen, images)
+
+
+def choose(wanted: pl.LazyFrame, predictions: pl.LazyFrame) -> pl.LazyFrame:
+    """The option with the lowest predicted error. Ties go to the first, as does the case that all have failed."""
+    options = wanted.with_columns(candidate="options", place=pl.int_ranges(pl.col("options").list.len()))
+    options, selects = options.explode("candidate", "place"), pl.col("predicted").is_not_null()
+    rated = options.filter(selects).join(predictions, on=["image_id", "candidate"])
+    ranked = pl.concat([rated, options.filter(~selects)], how="diagonal").sort(
+        "predicted_e2", "place", nulls_last=True
+    )
+    return ranked.unique(["image_id", "segmenter"], keep="first")
 
 
 def _outline(original: Original, found: Row) -> Row:

@@ -6,7 +6,6 @@ import polars as pl
 from irisassets import fusion
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
-from irisassets.tables.mapping import Row, map_rows
 from irisassets.tables.predictor import PREDICTOR
 from irisassets.tables.quality_features import CANDIDATE, QUALITY_FEATURES
 
@@ -16,12 +15,11 @@ def predict(wanted: pl.LazyFrame, features: pl.LazyFrame, predictor: pl.LazyFram
     if arrays.is_empty():
         return pl.LazyFrame()
     network = fusion.Network.from_arrays({name: np.array(values) for name, values in arrays.iter_rows()})
-
-    # One at a time, since the rounding of a matrix product depends on how many rows it has.
-    def error(values: list[float | None]) -> Row:
-        return {"predicted_e2": None if None in values else float(network.predict(np.array([values]))[0])}
-
-    return map_rows(error, features.select("image_id", "candidate", values=pl.concat_list(fusion.FEATURES)))
+    rows = features.collect()
+    predicted = network.predict(
+        rows.select(fusion.FEATURES).to_numpy(order="c")
+    )  # NaN for a failed candidate
+    return rows.lazy().select("image_id", "candidate", predicted_e2=pl.Series(predicted, nan_to_null=True))
 
 
 PREDICTIONS = Table(

@@ -51,19 +51,3 @@ def test_a_mask_counts_only_within_its_contour_for_unrolling(drawn):
     limbus = Contour(ANGLES, Ellipse.circle(160, 120, 100).points)
     found = Segmentation(Ellipse.circle(160, 120, 40), limbus, SHAPE, visible=drawn(40, 110))
     assert fusion.candidates({"a": found})["a"].limbus.radius == pytest.approx(100, abs=0.5)
-
-
-@pytest.mark.parametrize(
-    ("a", "b", "both", "chosen"),
-    [
-        (0.1, 0.2, 0.3, "a"),
-        (0.3, 0.2, 0.1, "a&b"),
-        (None, 0.2, 0.3, "b"),
-        (0.0, None, 0.1, "a"),
-        (0.1, 0.1, 0.1, "a&b"),
-        (None, None, None, "a&b"),
-    ],
-)
-def test_the_lowest_predicted_error_is_selected_in_either_order(a, b, both, chosen):
-    predicted = {"a": a, "b": b, "a&b": both, "c": 0.0}
-    assert fusion.select("a", "b", predicted) == fusion.select("b", "a", predicted) == chosen

@@ -130,10 +130,7 @@ def test_filling_holes_is_reconstruction_from_the_border():
 
 def test_the_gradient_does_not_depend_on_where_its_arrays_lie_in_memory():
     """In blocky JPEGs many gradients are equal, and their last bits then decide which ones vote."""
-    slopes = np.random.default_rng(0).integers(-9999, 9999, (2, 240, 320)).astype(np.float32)
-    magnitudes = set()
-    for offset in range(16):
-        moved = np.empty(slopes.size + offset, np.float32)[offset:].reshape(slopes.shape)
-        moved[:] = slopes
-        magnitudes.add(Gradient(*moved).magnitude.tobytes())
-    assert len(magnitudes) == 1
+    random = np.random.default_rng(0)
+    slopes = (random.integers(-9999, 9999, (2, 60, 80)) * (random.random((60, 80)) > 0.1)).astype(np.float32)
+    kept = [Gradient(*slopes).magnitude for _ in range(32)]  # all at once, and so each at another address
+    assert len({magnitude.tobytes() for magnitude in kept}) == 1

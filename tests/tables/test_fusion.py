@@ -3,10 +3,12 @@ import shutil
 import cv2
 import numpy as np
 import polars as pl
+import pytest
 from polars.testing import assert_frame_equal
 
 from irisassets import Catalog, fusion
 from irisassets.tables import TABLES, notes
+from irisassets.tables.fused_masks import choose
 from irisassets.tables.predictor import PREDICTOR
 from tests.support import NAME, contents, edit, edit_grid, planned, put_eyes, update
 
@@ -94,3 +96,25 @@ def test_consensus_meets_its_inputs_on_the_uncompressed_images_alone(store, sour
     assert set(fused.select("condition", "segmenter", "baseline_segmenter").rows()) == {
         ("none", "consensus", "caht")
     }
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "both", "chosen"),
+    [
+        (0.1, 0.2, 0.3, "a"),
+        (0.3, 0.2, 0.1, "a&b"),
+        (None, 0.2, 0.3, "b"),
+        (0.0, None, 0.1, "a"),
+        (0.1, 0.1, 0.1, "a&b"),
+        (None, None, None, "a&b"),
+    ],
+)
+def test_the_lowest_predicted_error_is_chosen_and_ties_go_to_the_pair(a, b, both, chosen):
+    wanted = pl.LazyFrame(
+        {"image_id": "x", "segmenter": ["a+b", "a&b"], "predicted": [["a&b", "a", "b"], None]}
+    )
+    wanted = wanted.with_columns(options=pl.col("predicted").fill_null(["a&b"]))
+    errors = pl.Series([a, b, both, 0.0], dtype=pl.Float64)
+    predictions = pl.LazyFrame({"image_id": "x", "candidate": ["a", "b", "a&b", "c"], "predicted_e2": errors})
+    choices = choose(wanted, predictions).select("segmenter", "candidate").collect()
+    assert dict(choices.rows()) == {"a+b": chosen, "a&b": "a&b"}
