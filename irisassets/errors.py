@@ -1,5 +1,7 @@
 """The things that can go wrong without being a bug."""
 
+import re
+
 
 class InputError(ValueError):
     """Something the user can mend. The message names the thing, the cause and the way out."""
@@ -11,3 +13,9 @@ class Failure(Exception):
 
 class WorkerKilled(Exception):
     """A process was ended from outside. Nothing need be wrong with the input, so another try may succeed."""
+
+
+def raise_if_out_of_memory(error: Exception) -> None:
+    """Image libraries report it as an error of their own. It passes, so it must not become a `Failure`."""
+    if isinstance(error, MemoryError) or re.search("memory|alloc", str(error), re.IGNORECASE):
+        raise MemoryError(str(error)) from error

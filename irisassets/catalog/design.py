@@ -4,10 +4,11 @@
 wants of it. With several grids, each frame is the union of the rows that each grid asks for.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
+from typing import Any
 
 import polars as pl
 from polars.datatypes import DataTypeClass
@@ -74,7 +75,8 @@ class Design:
         for pair, selects in product(self._fused_pairs if self.trains else (), (True, False)):
             name = ("+" if selects else "&").join(pair)
             rows.append({"segmenter": name, "role": "fusion", "members": pair, "selects": selects})
-        for name in sorted({name for grid in self.grids if grid.kept_boundaries for name in grid.segmenters}):
+        keeping = [grid for grid in self.grids if grid.kept_boundaries and grid.codecs]
+        for name in sorted({name for grid in keeping for name in grid.segmenters}):
             rows.append({"segmenter": f"{name}@original", "role": "kept", "keeps": name})
         if self.subsets["all with truth"]:
             rows.append({"segmenter": TRUTH, "role": "truth"})
@@ -96,13 +98,10 @@ class Design:
             maintain_order="left",
         )
         alike = pl.col("scenario") == "CCC"
+        unchanged = pl.when(scenario="GT").then(pl.lit(TRUTH)).otherwise("baseline")
         rows = rows.with_columns(
             reference_condition=pl.when(alike).then("condition").otherwise(pl.lit(UNCOMPRESSED)),
-            reference_segmenter=pl.when(alike)
-            .then("segmenter")
-            .when(scenario="GT")
-            .then(pl.lit(TRUTH))
-            .otherwise("baseline"),
+            reference_segmenter=pl.when(alike).then("segmenter").otherwise(unchanged),
             impostors=pl.Series([self.impostors(name) for name in rows["extractor"]], dtype=pl.String),
         )
         sets = rows.select("images", "impostors").rows()
@@ -114,7 +113,7 @@ class Design:
         rows = (
             (condition, metric)
             for grid in self.grids
-            for condition, metric in product(_names([grid]), grid.metrics)
+            for condition, metric in product(_names(grid), grid.metrics)
             if grid.measures and metric in self.usable_metrics
         )
         return self._frame(("condition", "metric"), rows)
@@ -131,12 +130,12 @@ class Design:
         rows: list[tuple[str, ...]] = [
             (condition, name, "relative", "all")
             for grid in grids
-            for condition, name in product(_names([grid]), grid.segmenters)
+            for condition, name in product(_names(grid), grid.segmenters)
         ]
         for truth in ("visible", "ring") if self.subsets["all with truth"] else ():
             rows += [(*found, truth, "all with truth") for found in self._segmentations(grids)]
             rows += [(UNCOMPRESSED, name, truth, "test with truth") for name in self._with_role("fusion")]
-        return self._frame(("condition", "segmenter", "truth", "images"), iter(rows))
+        return self._frame(("condition", "segmenter", "truth", "images"), rows)
 
     @cached_property
     def candidates(self) -> pl.DataFrame:
@@ -173,19 +172,16 @@ class Design:
         has_truth = bool(self.subsets["all with truth"])
         kept = dict(self.segmenters.filter(role="kept").select("keeps", "segmenter").iter_rows())
         for grid in (grid for grid in self.grids if grid.recognises):
-            for name, extractor in product([*grid.segmenters, *self.mask_folders], grid.extractors):
-                yield UNCOMPRESSED, name, extractor, "CCC"
-            compressed = conditions_of([grid]).filter(pl.col("codec") != UNCOMPRESSED)
-            for condition, single in compressed.select("condition", "single").iter_rows():
-                keeping = [
-                    kept[name] for name in grid.segmenters if grid.kept_boundaries and condition == single
-                ]
-                yield from product([condition], [*grid.segmenters, *keeping], grid.extractors, ["CCC", "CUC"])
-
-            names, extractors = (
-                [*self._of_the_originals(grid), *self._with_role("fusion")],
-                _fusion_extractors(grid),
+            yield from product(
+                [UNCOMPRESSED], [*grid.segmenters, *self.mask_folders], grid.extractors, ["CCC"]
             )
+            for row in (row for row in _conditions(grid) if row["codec"] != UNCOMPRESSED):
+                keeps = grid.kept_boundaries and row["precompression"] is None
+                names = [*grid.segmenters, *(kept[name] for name in grid.segmenters if keeps)]
+                yield from product([row["condition"]], names, grid.extractors, ["CCC", "CUC"])
+
+            names = [*self._of_the_originals(grid), *self._with_role("fusion")]
+            extractors = _fusion_extractors(grid)
             yield from product([UNCOMPRESSED], names, extractors, ["CCC", "GT"] if has_truth else ["CCC"])
             yield from product([UNCOMPRESSED], self._with_role("truth"), extractors, ["CCC"])
         for (matcher, scenario), conditions in self.imports.items():
@@ -194,7 +190,7 @@ class Design:
     def _segmentations(self, grids: Sequence[PlainGrid]) -> Iterator[tuple[str, ...]]:
         for grid in grids:
             yield from product([UNCOMPRESSED], self._of_the_originals(grid))
-            yield from product(_names([grid]), grid.segmenters)
+            yield from product(_names(grid), grid.segmenters)
 
     def _of_the_originals(self, grid: PlainGrid) -> list[str]:
         return sorted({*grid.segmenters, *(SEGMENTERS.built_in if grid.fusion else ()), *self.mask_folders})
@@ -216,35 +212,30 @@ class Design:
         labels = self.labels.lazy().filter(pl.col("image_id").is_in(self.subsets[subset]))
         return len(Protocol(labels, impostors).pairs.genuine)
 
-    def _frame(self, columns: Sequence[str], rows: Iterator[tuple[str, ...]]) -> pl.DataFrame:
+    def _frame(self, columns: Sequence[str], rows: Iterable[tuple[str, ...]]) -> pl.DataFrame:
         """Each row once, with what its condition stands for."""
         frame = pl.DataFrame(sorted(set(rows)), dict.fromkeys(columns, pl.String), orient="row")
         return frame.join(self.conditions, on="condition", maintain_order="left")
 
 
 def conditions_of(grids: Sequence[PlainGrid]) -> pl.DataFrame:
+    rows = {row["condition"]: row for grid in grids for row in _conditions(grid)}
+    return pl.DataFrame(list(rows.values()), _CONDITIONS)
+
+
+def _conditions(grid: PlainGrid) -> Iterator[dict[str, Any]]:
     """Written `none`, `jpg/grey/30`, `j2k/bytes/2000`, or `jpg/grey/30/q75` after JPEG at quality 75."""
-    rows: list[tuple[object, ...]] = [
-        (UNCOMPRESSED, UNCOMPRESSED, None, None, None, None, UNCOMPRESSED, UNCOMPRESSED)
-    ]
-    for grid in grids:
-        sizes = [(grid.basis, ratio, None) for ratio in grid.ratios] + [
-            ("bytes", None, n) for n in grid.bytes
-        ]
-        for codec, (basis, ratio, budget), quality in product(
-            grid.codecs, sizes, [None, *grid.precompression]
-        ):
-            single, after = f"{codec}/{basis}/{ratio or budget:.12g}", f"/q{quality}" if quality else ""
-            rows.append(
-                (single + after, codec, basis, ratio, budget, quality, f"{codec}/{basis}{after}", single)
-            )
-    return pl.DataFrame(rows, _CONDITIONS, orient="row").unique(
-        "condition", keep="first", maintain_order=True
-    )
+    yield dict.fromkeys(["condition", "codec", "series", "single"], UNCOMPRESSED)
+    sizes: list[tuple[str, str, float]] = [(grid.basis, "ratio", ratio) for ratio in grid.ratios]
+    sizes += [("bytes", "budget", budget) for budget in grid.bytes]
+    for codec, (basis, column, size), quality in product(grid.codecs, sizes, [None, *grid.precompression]):
+        single, after = f"{codec}/{basis}/{size:.12g}", f"/q{quality}" if quality else ""
+        names = {"condition": single + after, "series": f"{codec}/{basis}{after}", "single": single}
+        yield names | {"codec": codec, "basis": basis, column: size, "precompression": quality}
 
 
-def _names(grids: Sequence[PlainGrid]) -> list[str]:
-    return conditions_of(grids)["condition"].to_list()
+def _names(grid: PlainGrid) -> list[str]:
+    return [row["condition"] for row in _conditions(grid)]
 
 
 def _fusion_extractors(grid: PlainGrid) -> tuple[str, ...]:

@@ -69,3 +69,8 @@ class Protocol:
         subjects = np.full(len(inside), -1)
         subjects[inside] = numbers
         return subjects, len(people)
+
+
+def protocol_of(images: pl.LazyFrame, labels: pl.LazyFrame, impostors: Impostors = "first") -> Protocol:
+    """Of the labelled images that could be read."""
+    return Protocol(labels.join(images, on="image_id", how="semi"), impostors)

@@ -61,15 +61,13 @@ class Run:
             elif found.damage or len(parts) < len(found.parts):
                 self._states[table] = "damaged"
             else:
-                self._states[table] = (
-                    "current" if cover(self.plan(table).blocks, parts).is_exactly(parts) else "stale"
-                )
+                exact = cover(self.plan(table).blocks, parts).is_exactly(parts)
+                self._states[table] = "current" if exact else "stale"
         return self._states[table]
 
     def require(self, *tables: Table) -> None:
-        if lacking := [
-            f"{table.name} is {self.state(table)}" for table in tables if self.state(table) != "current"
-        ]:
+        states = {table.name: self.state(table) for table in tables}
+        if lacking := [f"{name} is {state}" for name, state in states.items() if state != "current"]:
             raise InputError(
                 f"The table {', '.join(lacking)} for {self.name}. Bring everything up to date with "
                 f"`irisassets run {self.name}`, or with Materialize all in the UI."
@@ -122,9 +120,8 @@ class Run:
             if table in self.unpublished or (current and untidy):
                 folder, parts = self.store.folder(table.name, self.name), self.parts(table)
                 cache = self.store.cache_folder(table.name, self.name)
-                published.replace(
-                    folder, cache, table.schema, parts, self.digest if current else "incomplete"
-                )
+                mark = self.digest if current else "incomplete"
+                published.replace(folder, cache, table.schema, parts, mark)
                 self._parts[table] = [replace(part, path=folder / part.path.name) for part in parts]
                 self._marked.add(table)
         self.unpublished.clear()
@@ -148,13 +145,12 @@ class Run:
     def _task(self, table: Table, patch: Patch) -> Task:
         plan = self.plan(table)
         images = patch.items if plan.per_image else self.snapshot.design.subsets[patch.block.subset]
+        needs = {name: {need for cell in patch.cells for need in cell.needs[name]} for name in table.joins}
         inputs = {
-            name: self._input(
-                join.upstream, [*{need for cell in patch.cells for need in cell.needs[name]}], images
-            )
-            for name, join in table.joins.items()
+            name: self._input(join.upstream, [*needs[name]], images) for name, join in table.joins.items()
         }
         versions = [("software", *library) for library in software().items()]
+        versions.append(("table", table.name, "v" + ".".join(map(str, table.version))))
         return Task(
             compute=table.compute,
             wanted=plan.frame[[cell.position for cell in patch.cells]],
@@ -165,7 +161,7 @@ class Run:
             schema=table.schema,
             required=[name for name, column in table.columns.items() if not column.nullable],
             key=table.key,
-            versions=[*versions, ("table", table.name, f"v{table.version}"), *_algorithms(patch)],
+            versions=versions + _algorithms(patch),
             folder=self.store.cache_folder(table.name, self.name),
             seconds=dispatch.TASK_SECONDS,
         )
@@ -183,9 +179,8 @@ class Run:
         ]
         rows = _select(self.scan(upstream, parts), plan, cells, images)
         if upstream.copies:
-            rows = rows.drop(
-                set(self.plan(upstream.joins[upstream.copies].upstream).frame.columns) - {"image_id"}
-            )
+            copied = self.plan(upstream.joins[upstream.copies].upstream).frame.columns
+            rows = rows.drop(set(copied) - {"image_id"})
         return rows
 
 

@@ -60,6 +60,12 @@ class Snapshot:
             }
             for image in self.survey.images
         )
+        segmenters = {*self.masks, *(each.name for each in self.algorithms if each.kind == "segmenter")}
+        for matcher in segmenters.intersection(self.store.matchers(self.name)):
+            raise InputError(
+                f"{matcher!r} names both a segmenter and an imported matcher. Rename the segmenter, or the matcher's "
+                f"folder in {self.store.imports / self.name}."
+            )
         imports = defaultdict(list)
         for matcher, scenario, condition in self.imports:
             imports[matcher, scenario].append(condition)

@@ -68,7 +68,9 @@ class Table(Upstream):
     name: str
     description: str
     stage: str
-    version: object = 1  # change it whenever `compute` gives other rows
+    version: tuple[int, ...] = (
+        1,
+    )  # its own, then those of code that no registry has; raised when rows change
     columns: Mapping[str, Column]
     key: tuple[str, ...]  # unique within a data set
     per: Literal["image_id", "dataset"] = "image_id"

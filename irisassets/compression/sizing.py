@@ -1,6 +1,5 @@
 """Compression to a size, once or after JPEG (Bergmüller et al., equations 1 to 8)."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,10 +10,9 @@ from irisassets.arrays import Grey, Shape
 from irisassets.compression import jpg
 from irisassets.compression.codec import Codec
 from irisassets.compression.codecs import CODECS
-from irisassets.errors import Failure, InputError
+from irisassets.errors import Failure, InputError, raise_if_out_of_memory
 
 BMP_HEADER_BYTES = 54
-_LACK_OF_MEMORY = re.compile("memory|alloc", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,7 @@ class _Encoder:
             try:
                 self.files[setting] = self.codec.encode(self.image, setting)
             except (OSError, RuntimeError, ValueError) as error:  # what the codec libraries raise
-                if _LACK_OF_MEMORY.search(str(error)):  # that passes, and says nothing about the image
-                    raise MemoryError(str(error)) from error
+                raise_if_out_of_memory(error)
                 height, width = self.image.shape
                 raise Failure(f"{self.codec.extension} cannot encode {width} x {height}: {error}") from error
         return self.files[setting]

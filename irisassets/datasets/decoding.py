@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from tifffile import COMPRESSION, PHOTOMETRIC
 
 from irisassets.arrays import Array
-from irisassets.errors import Failure
+from irisassets.errors import Failure, raise_if_out_of_memory
 
 _PILLOW_FORMATS = ("BMP", "PNG", "JPEG", "JPEG2000", "PPM")
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
@@ -52,9 +52,10 @@ def decode(data: bytes) -> Picture:
         raise Failure(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise Failure("not a readable image") from error
-    except (Failure, MemoryError):
+    except Failure:
         raise
     except Exception as error:  # each decoder has its own ways to fail
+        raise_if_out_of_memory(error)
         raise Failure(_DAMAGED) from error
     kind = picture.samples.dtype.kind
     if kind == "c" or (kind == "f" and not np.isfinite(picture.samples).all()):

@@ -5,13 +5,12 @@ import polars as pl
 
 from irisassets import evaluation
 from irisassets.catalog.design import UNCOMPRESSED
-from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
 from irisassets.tables.eers import EERS
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import protocol_of
 from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
 from irisassets.tables.segmenters import SEGMENTERS
 from irisassets.tables.sources import CONDITIONS, LABELS

@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.protocol import protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables.images import IMAGES
 from irisassets.tables.sources import LABELS
 
 
 def find(wanted: pl.LazyFrame, images: pl.LazyFrame, labels: pl.LazyFrame) -> pl.DataFrame:
-    return Protocol(labels.join(images, on="image_id", how="semi")).dominant_eyes()
+    return protocol_of(images, labels).dominant_eyes()
 
 
 DOMINANT_EYES = Table(

@@ -9,13 +9,13 @@ from irisassets import evaluation
 from irisassets.arrays import Mask
 from irisassets.catalog.design import UNCOMPRESSED, Design
 from irisassets.catalog.grids import Impostors
-from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
 from irisassets.tables.codes import CODES
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import CELL, SCORES, of_cell, protocol_of
+from irisassets.tables.scores import CELL, SCORES, of_cell
 from irisassets.tables.sources import LABELS
 
 ROC_POINTS = 120
@@ -50,29 +50,25 @@ def rate(
     ) -> list[Row | None]:
         protocol = protocols(impostors)
         pairs = of_cell(scores, cell, protocol)
-        first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
         if imported:
-            one_sided = cell["scenario"] == "CUC"
+            first, second, unscored = (pairs[name].to_numpy() for name in ("first", "second", "failed"))
             failed = evaluation.failed_images(
-                first, second, pairs["failed"].to_numpy(), len(protocol.names), one_sided
+                first, second, unscored, len(protocol.names), cell["scenario"] == "CUC"
             )
         else:
             failed = protocol.names.is_in(uncoded or []).to_numpy()
-        rows: list[Row | None] = []
-        for name in split:
-            inside = protocol.within(name)
-            chosen = pairs.filter(inside[first] & inside[second])
-            rated = chosen["genuine"].n_unique() == 2
-            rows.append(
-                _rates(chosen, protocol, name) | {"failures": int(failed[inside].sum())} if rated else None
-            )
-        return rows
+        return [_rates(pairs, failed, protocol, name) for name in split]
 
     cells = wanted.join(uncoded, on=key, how="left").with_columns(cell=pl.struct(CELL), split="splits")
     return map_rows(rates, cells.explode("split"), each=["split"])
 
 
-def _rates(pairs: pl.DataFrame, protocol: Protocol, split: str) -> Row:
+def _rates(pairs: pl.DataFrame, failed_images: Mask, protocol: Protocol, split: str) -> Row | None:
+    """None unless the split has both genuine and impostor pairs."""
+    inside = protocol.within(split)
+    pairs = pairs.filter(inside[pairs["first"].to_numpy()] & inside[pairs["second"].to_numpy()])
+    if pairs["genuine"].n_unique() < 2:
+        return None
     score, genuine, failed, first, second = (
         pairs[name].to_numpy() for name in ("score", "genuine", "failed", "first", "second")
     )
@@ -106,6 +102,7 @@ def _rates(pairs: pl.DataFrame, protocol: Protocol, split: str) -> Row:
         "genuine_pairs": int(genuine.sum()),
         "impostor_pairs": int((~genuine).sum()),
         "impostors_sampled": protocol.pairs.sampled,
+        "failures": int(failed_images[inside].sum()),
         "failed_pairs": int(failed.sum()),
         "subjects": compared,
         "closest_impostors": f"{protocol.names[int(first[closest])]} ~ {protocol.names[int(second[closest])]}",

@@ -21,9 +21,8 @@ def tag(condition: str, pairs: pl.DataFrame, images: pl.LazyFrame, variants: pl.
     hashed = hashlib.sha256(pairs.select("enrolled", "probe").write_csv().encode())
     hashed.update(images.select("image_id", "pixels_sha256").sort("image_id").collect().write_csv().encode())
     if condition != UNCOMPRESSED:
-        for bitstream in (
-            variants.filter(condition=condition).sort("image_id").select("bitstream").collect()["bitstream"]
-        ):
+        files = variants.filter(condition=condition).sort("image_id").select("bitstream").collect()
+        for bitstream in files["bitstream"]:
             hashed.update(bitstream or b"failed")
     return hashed.hexdigest()[:8]
 

@@ -6,12 +6,12 @@ import polars as pl
 
 from irisassets import evaluation
 from irisassets.catalog.design import UNCOMPRESSED, Design
-from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import CELL, SCORES, of_cell, protocol_of
+from irisassets.tables.scores import CELL, SCORES, of_cell
 from irisassets.tables.sources import LABELS
 
 FARS = (0.01, 0.001, 0.0001)

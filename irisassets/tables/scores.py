@@ -10,8 +10,7 @@ from irisassets import evaluation, recognition
 from irisassets.arrays import Mask
 from irisassets.catalog.design import TRUTH, UNCOMPRESSED, Design
 from irisassets.catalog.files import SourceFile
-from irisassets.catalog.grids import Impostors
-from irisassets.catalog.protocol import Protocol
+from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns, imported
 from irisassets.tables.codes import CODES
@@ -20,17 +19,18 @@ from irisassets.tables.mapping import Row
 from irisassets.tables.sources import LABELS, SCORE_FILES
 from irisassets.tables.variants import VARIANTS
 
+COMPARISON = columns.CONDITION | columns.SYSTEM
 CELL = ["condition", *columns.SYSTEM]
 
 
 def wanted(design: Design) -> pl.DataFrame:
     return design.comparisons.select(
-        *columns.CONDITION,
-        *columns.SYSTEM,
+        *COMPARISON,
         "reference_condition",
         "reference_segmenter",
         "impostors",
         exported=pl.when(role="imported").then("condition"),
+        most_impostors=evaluation.IMPOSTOR_CAP,
         rows=pl.max_horizontal("pairs", 1),
     )
 
@@ -53,21 +53,10 @@ def compare(
         else:
             pairs = _matched(cell, protocol(cell["impostors"]), codes)
         if pairs is not None:
-            named = {
-                name: pl.lit(cell[name], column.dtype)
-                for name, column in (columns.CONDITION | columns.SYSTEM).items()
-            }
-            lists.append(
-                pairs.lazy().select(
-                    "enrolled", "probe", "genuine", "failed", pl.col("score").cast(pl.Float64), **named
-                )
-            )
+            named = {name: pl.lit(cell[name], column.dtype) for name, column in COMPARISON.items()}
+            pairs = pairs.select("enrolled", "probe", "genuine", "failed", pl.col("score").cast(pl.Float64))
+            lists.append(pairs.lazy().with_columns(**named))
     return pl.concat(lists) if lists else pl.LazyFrame()
-
-
-def protocol_of(images: pl.LazyFrame, labels: pl.LazyFrame, impostors: Impostors = "first") -> Protocol:
-    """Of the images that could be read."""
-    return Protocol(labels.join(images, on="image_id", how="semi"), impostors)
 
 
 def of_cell(scores: pl.LazyFrame, cell: Row, protocol: Protocol) -> pl.DataFrame:
@@ -87,7 +76,8 @@ def _matched(
     cell: Row, protocol: Protocol, codes: dict[tuple[object, ...], pl.DataFrame]
 ) -> pl.DataFrame | None:
     sides = [
-        (cell[f"{side}condition"], cell[f"{side}segmenter"], cell["extractor"]) for side in ("reference_", "")
+        (cell["reference_condition"], cell["reference_segmenter"], cell["extractor"]),
+        (cell["condition"], cell["segmenter"], cell["extractor"]),
     ]
     if not codes.keys() >= set(sides):
         return None
@@ -125,9 +115,8 @@ SCORES = Table(
     name="scores",
     description="One row for each compared pair of images, condition, segmenter, extractor and scenario.",
     stage="recognition",
-    version=(2, evaluation.IMPOSTOR_CAP),
-    columns=columns.CONDITION
-    | columns.SYSTEM
+    version=(2,),
+    columns=COMPARISON
     | {
         "enrolled": Column(pl.String, "image_id of the enrolled image, the earlier by name."),
         "probe": Column(pl.String, "image_id of the probe."),

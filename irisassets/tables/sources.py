@@ -22,17 +22,15 @@ def _image_files(snapshot: Snapshot) -> pl.DataFrame:
 
 
 def _truth_files(snapshot: Snapshot) -> pl.DataFrame:
+    kinds = ("visible", "pupil", "limbus")
     rows = (
         (name, shows, path)
         for name, image in snapshot.images.items()
-        for shows, path in zip(
-            ("visible", "pupil", "limbus"), (image.mask, *(image.points or ())), strict=False
-        )
+        for shows, path in zip(kinds, (image.mask, *(image.points or ())), strict=False)
         if path
     )
-    return _files(snapshot, ["image_id", "shows"], rows).with_columns(
-        iris_value=pl.lit(snapshot.dataset.iris_value, pl.String)
-    )
+    value = pl.lit(snapshot.dataset.iris_value, pl.String)
+    return _files(snapshot, ["image_id", "shows"], rows).with_columns(iris_value=value)
 
 
 def _mask_files(snapshot: Snapshot) -> pl.DataFrame:

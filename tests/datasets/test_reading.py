@@ -157,3 +157,12 @@ def test_points_are_x_then_y():
 def test_anything_else_is_no_list_of_points(data):
     with pytest.raises(Failure):
         read_points(data)
+
+
+def test_a_decoder_that_runs_out_of_memory_does_not_blame_the_file(monkeypatch):
+    def open_image(*_, **__):
+        raise OSError("out of memory when reading image file")
+
+    monkeypatch.setattr("PIL.Image.open", open_image)
+    with pytest.raises(MemoryError):
+        read_image(b"BM")

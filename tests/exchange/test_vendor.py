@@ -12,7 +12,7 @@ from irisassets.errors import InputError
 from irisassets.exchange import vendor
 from irisassets.report.advice import advise
 from irisassets.tables import notes
-from tests.support import NAME, contents, edit_grid, planned, put_eye, put_eyes, update
+from tests.support import NAME, contents, edit, edit_grid, planned, put_eye, put_eyes, update
 
 
 @pytest.fixture
@@ -207,3 +207,10 @@ def test_a_failure_code_stops_the_import_until_the_user_says_what_it_means(
         rates = contents(store)["eers"].filter(split="all")
         assert rates.select("failures", "failed_pairs").row(0) == (failures, 14 * failures)
     assert rates["eer_without_failures"].item() == 0
+
+
+def test_a_segmenter_cannot_take_the_name_of_an_imported_matcher(store, source, pairs):
+    take(store, pairs.write_csv())
+    edit(store, "datasets", NAME, mask_folders={"acme": str(source / "truth")})
+    with pytest.raises(InputError, match="both a segmenter and an imported matcher"):
+        update(store)
