@@ -10,6 +10,7 @@ Lengths are in limbus radii, from the limbus's centre. Contrast is measured agai
 
 import cv2
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from irisassets.arrays import Floats, Grey, Ints, Mask
 from irisassets.kernels import fast_kernel
@@ -34,6 +35,7 @@ WIDE_OPEN = 0.02  # for a lid that is clear of the iris
 SLOPE_COST, BEND_COST, USUAL_BEND = 0.75, 4.5, 0.28
 GRAZING = 0.025  # a lid that reaches no farther over the iris cannot be told from the limbus
 SHARPNESS = 25  # of the weights with which the best curves are averaged
+LASH_REACH = 0.3  # below the upper lid, where nothing is evidence of the lower one
 LID_MARGIN = 0.01  # from the middle of the upper lid's dark line down to the iris
 
 _X = np.arange(-56, 57, dtype=np.float32) / RADIUS
@@ -71,7 +73,11 @@ def find_lids(image: Grey, pupil: Ellipse, limbus: Ellipse) -> Lids:
     before = LIMBUS_SEEN * limbus_edge * rim - LINES_PASSED * lines
     height, slope, bend = _best_curve(along[::-1], before[::-1])
     upper = (LID_MARGIN - height, -slope, -bend)
-    lids = Lids(upper, _best_curve(along, before)).placed(limbus.radius, limbus.x, limbus.y)
+    # In a half-closed eye, the ends of a high lower lid would otherwise score on the upper lid's lashes.
+    beneath = _Y > polyval(_X, upper) + LASH_REACH
+    lids = Lids(upper, _best_curve(along * beneath, before * beneath)).placed(
+        limbus.radius, limbus.x, limbus.y
+    )
     return _without_grazing(lids, limbus)
 
 

@@ -233,4 +233,6 @@ def test_prune_leaves_nothing_of_a_data_set_that_the_settings_no_longer_name(ran
     store.settings_file.write_text("")
     datasets.prepare(store, TABLES)
     maintenance.prune(store, TABLES, print)
-    assert [path for path in store.root.rglob("*eyes*") if path.suffix != ".lock"] == []
+    assert [path for path in store.root.rglob("*") if path.stem in (NAME, f"dataset={NAME}")] == [
+        store.root / f"locks/{NAME}.lock"
+    ]

@@ -55,7 +55,13 @@ def test_an_export_has_tables_figures_and_masks_in_private_folders(irisassets, t
     assert r"masek\_pct" in (folder / "tables/recompression_table_6.tex").read_text()
     assert (folder / "figures/det.pdf").read_bytes().startswith(b"%PDF")
 
-    errors = tiny.scan("segmentation_errors").filter(truth="visible").select("image_id", "e1").collect()
+    errors = (
+        Catalog(tiny.root)
+        .scan("segmentation_errors")
+        .filter(truth="visible")
+        .select("image_id", "e1")
+        .collect()
+    )
     assert len(errors) == len(list(folder.rglob("*.png"))) == 6
     for image, e1 in errors.iter_rows():
         ours, true = (

@@ -88,3 +88,14 @@ def test_neither_the_limbus_nor_the_frame_is_taken_for_a_lid(blur, rows):
     image = cv2.GaussianBlur(image, (0, 0), blur)[rows]
     pupil, limbus = (Ellipse.circle(160, 120 - (rows.start or 0), radius) for radius in (40, 100))
     assert find_lids(image, pupil, limbus).opening(image.shape)[distance[rows] <= 100].all()
+
+
+@pytest.mark.parametrize("height", [0, 10, 25])
+def test_the_lashes_of_a_half_closed_eye_are_not_taken_for_the_lower_lid_too(height):
+    """The iris is pale, so its limbus says little, and the lash line is by far the clearest line."""
+    y, x = np.mgrid[:240, :320]
+    distance, edge = np.hypot(x - 160, y - 120), 120 - height + (x - 160) ** 2 / 500
+    drawn = np.select([y < edge - 18, y < edge, distance < 40, distance < 100], [190, 25, 10, 190], 200)
+    image = cv2.GaussianBlur(drawn + np.random.default_rng(0).normal(0, 4, SHAPE), (0, 0), 1).clip(0, 255)
+    opening = find_lids(image.astype(np.uint8), PUPIL, LIMBUS).opening(SHAPE)
+    assert opening[(distance < 100) & (y > edge)].mean() > 0.95
