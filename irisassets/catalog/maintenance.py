@@ -16,7 +16,7 @@ def status(run: Run) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "table": table.name,
-            "state": run.state(table),
+            "state": "damaged" if damage(run, table) else run.state(table),
             "rows": sum(part.rows for part in run.parts(table)),
             "megabytes": round(disk_use(run.store.folder(table.name, run.name)) / 1e6, 1),
         }
@@ -24,23 +24,19 @@ def status(run: Run) -> pl.DataFrame:
     )
 
 
-def damage(run: Run) -> list[str]:
-    """A sentence for each table whose files are not those that were published."""
-    sentences = []
-    for table in run.tables:
-        folder, found = run.store.folder(table.name, run.name), run.found(table)
-        if found and run.state(table) == "damaged":
-            sentences.append(f"{found.damage or f'A file in {folder} cannot be read'}.")
-        elif found and (strays := [name for name in found.strays if not name.startswith(".")]):
-            sentences.append(
-                f"{folder / strays[0]} does not belong there, and would mislead other Parquet readers."
-            )
-    return sentences
+def damage(run: Run, table: Table) -> str | None:
+    """In what way the table's files are not those that were published. Hidden files come and go by themselves."""
+    folder, found = run.store.folder(table.name, run.name), run.found(table)
+    if found and run.state(table) == "damaged":
+        return f"{found.damage or f'A file in {folder} cannot be read'}."
+    if found and (strays := [name for name in found.strays if not name.startswith(".")]):
+        return f"{folder / strays[0]} does not belong there, and would mislead other Parquet readers."
+    return None
 
 
 def outdated(run: Run) -> list[str]:
     """The tables that a run would change."""
-    return [table.name for table in run.tables if run.state(table) != "current"]
+    return [table.name for table in run.tables if run.state(table) != "current" or damage(run, table)]
 
 
 def dry_run(run: Run) -> pl.DataFrame:

@@ -71,7 +71,7 @@ def status(verify: bool) -> None:
         print(table(maintenance.status(run)))
         for note in notes.everything(run):
             print(note, end="\n\n")
-        if faults := maintenance.damage(run):
+        if faults := [fault for each in TABLES if (fault := maintenance.damage(run, each))]:
             raise InputError(
                 f"{' '.join(faults)} Mend this with `irisassets run {name}{' --verify' if verify else ''}`."
             )

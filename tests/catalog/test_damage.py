@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from irisassets import Catalog
-from irisassets.catalog import settings
+from irisassets.catalog import maintenance, settings
 from irisassets.errors import InputError
 from tests.support import NAME, assert_same_tables, contents, edit_grid, planned, update
 
@@ -80,6 +80,12 @@ def test_a_table_that_may_lack_rows_gives_none_until_the_next_run_mends_it(store
     assert status.failed and "damaged" in status.out and str(store.folder("scores", NAME)) in status.err
     assert {name for name, rows in update(store).items() if rows} <= {"scores"}
     assert_same_tables(before, store)
+
+
+def test_status_names_a_stray_file_and_the_sensor_would_act_on_it(store, irisassets):
+    ADDITIONS["stray"](store)
+    assert "notes.parquet does not belong there" in irisassets("status").err
+    assert maintenance.outdated(planned(store)) == ["scores"]
 
 
 def test_verifying_finds_a_changed_byte(store, irisassets):
