@@ -30,9 +30,8 @@ def connect(store: Store, dataset: str | None = None, read_only: bool = False) -
     with TemporaryDirectory(prefix="irisassets-") as folder:
         copy = Path(folder, "catalog.duckdb")
         if _copied_edition(store.database, copy) != edition:
-            from irisassets.database import (
-                building,  # it loads every algorithm, which most queries are spared
-            )
+            # It loads every algorithm, which most queries are spared.
+            from irisassets.database import building
 
             copy.unlink(missing_ok=True)
             building.build(store, copy, edition)

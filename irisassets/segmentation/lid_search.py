@@ -74,10 +74,9 @@ def find_lids(image: Grey, pupil: Ellipse, limbus: Ellipse) -> Lids:
     height, slope, bend = _best_curve(along[::-1], before[::-1])
     upper = (LID_MARGIN - height, -slope, -bend)
     # In a half-closed eye, the ends of a high lower lid would otherwise score on the upper lid's lashes.
-    beneath = _Y > polyval(_X, upper) + LASH_REACH
-    lids = Lids(upper, _best_curve(along * beneath, before * beneath)).placed(
-        limbus.radius, limbus.x, limbus.y
-    )
+    beneath = polyval(_X, upper) + LASH_REACH < _Y
+    lower = _best_curve(along * beneath, before * beneath)
+    lids = Lids(upper, lower).placed(limbus.radius, limbus.x, limbus.y)
     return _without_grazing(lids, limbus)
 
 
