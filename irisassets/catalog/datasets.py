@@ -58,9 +58,8 @@ def add(
         entry["subjects"] = datasets.spread([image.subject for image in everyone], subjects)
     trial = known.model_copy(update={"datasets": {name: settings.Dataset.model_validate(entry)}})
     snapshot = Snapshot(store, trial, name)
-    snapshot.bit_depth = snapshot.find_bit_depth(
-        len(snapshot.images)
-    )  # deep files may be too few for a sample
+    # From all files, since a sample could miss a few deep ones.
+    snapshot.bit_depth = snapshot.find_bit_depth(len(snapshot.images))
     entry |= {key: _portable(path, store) for key, path in places.items()} | _estimates(snapshot)
 
     store.create()

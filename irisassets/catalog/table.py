@@ -68,26 +68,23 @@ class Table(Upstream):
     name: str
     description: str
     stage: str
-    version: tuple[int, ...] = (
-        1,
-    )  # its own, then those of code that no registry has; raised when rows change
+    # Its own, then those of the code that it calls and no registry has. Raise one whenever the rows change.
+    version: tuple[int, ...] = (1,)
     columns: Mapping[str, Column]
     key: tuple[str, ...]  # unique within a data set
     per: Literal["image_id", "dataset"] = "image_id"
     wanted: Callable[[Design], pl.DataFrame] = lambda _: pl.DataFrame({"images": ["all"]})
     inputs: Mapping[str, Input | Upstream]
-    algorithms: Mapping[str, Registry[Any]] = field(
-        default_factory=dict
-    )  # columns of `wanted` that name some
+    # The columns of `wanted` that name algorithms, each with the registry that has them.
+    algorithms: Mapping[str, Registry[Any]] = field(default_factory=dict)
     compute: Callable[..., pl.DataFrame | pl.LazyFrame]
     summary: Callable[[pl.LazyFrame], pl.LazyFrame] = lambda rows: rows.select(rows=pl.len())
 
     # An input whose columns are only copied. Later tables do not see them, and so outlast a change in them.
     copies: str | None = None
     formerly: str | None = None  # a query for the rows of data sets that were stored before the table existed
-    upgrade: Callable[[Store, str], None] | None = (
-        None  # called for a data set before its old parts are rewritten
-    )
+    # Called for a data set before its old parts are rewritten.
+    upgrade: Callable[[Store, str], None] | None = None
 
     @cached_property
     def schema(self) -> pl.Schema:
