@@ -1,4 +1,4 @@
-"""The kinds of array that the science packages exchange."""
+"""The kinds of array that the science packages exchange, and cutting a part out of one."""
 
 from typing import Any
 
@@ -12,3 +12,11 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Array = NDArray[Any]
 Shape = tuple[int, int]  # height, width
+
+
+def window(image: Array, x: int, y: int, shape: Shape) -> Array:
+    """The part of this shape that starts at column x and row y. It is zero wherever it leaves the image."""
+    part = np.zeros(shape, image.dtype)
+    inside = image[max(y, 0) : max(y + shape[0], 0), max(x, 0) : max(x + shape[1], 0)]
+    part[max(-y, 0) :, max(-x, 0) :][: inside.shape[0], : inside.shape[1]] = inside
+    return part

@@ -58,7 +58,8 @@ def add(
     grid: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME", help="none, quick (the default), paper, or one of yours. Repeat it for several."
+            metavar="NAME",
+            help="none, quick, storage, paper, or one of yours. Repeat it for several. Default: quick and storage.",
         ),
     ] = None,
     subjects: Annotated[
@@ -68,7 +69,7 @@ def add(
     """Add a folder of eye images as a data set."""
     from irisassets.commands import datasets
 
-    datasets.add(name, folder, ground_truth, manifest, grid or ["quick"], subjects)
+    datasets.add(name, folder, ground_truth, manifest, grid, subjects)
 
 
 @app.command()

@@ -9,6 +9,7 @@ from filelock import Timeout
 
 from irisassets import datasets
 from irisassets.catalog import published, settings, upgrade
+from irisassets.catalog.grids import FOR_NEW_DATASETS
 from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import NOBODY, Store, delete
 from irisassets.catalog.table import Table
@@ -40,7 +41,7 @@ def add(
     images: Path,
     ground_truth: Path | None = None,
     manifest: Path | None = None,
-    grids: Sequence[str] = ("quick",),
+    grids: Sequence[str] = FOR_NEW_DATASETS,
     subjects: int | None = None,
 ) -> Snapshot:
     """Look at a folder, decide what depends on the whole set, and write that to the settings."""

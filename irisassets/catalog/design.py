@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
-from typing import Any
+from typing import Any, get_args
 
 import polars as pl
 from polars.datatypes import DataTypeClass
@@ -16,6 +16,7 @@ from polars.datatypes import DataTypeClass
 from irisassets import fusion
 from irisassets.catalog.grids import Impostors, PlainGrid
 from irisassets.catalog.protocol import Protocol
+from irisassets.kinds import WHOLE
 from irisassets.segmentation import SEGMENTERS, Sizes
 from irisassets.segmentation.segmenting import VOTERS
 
@@ -28,12 +29,13 @@ SchemaDict = dict[str, pl.DataType | DataTypeClass]
 _CONDITIONS: SchemaDict = {
     "condition": pl.String,
     "codec": pl.String,
+    "kind": pl.String,
     "basis": pl.String,
     "ratio": pl.Float64,
-    "budget": pl.Int64,  # the size in bytes, where that is the basis
+    "budget": pl.Int64,  # the most bytes that a file may have, where that is the basis
     "precompression": pl.Int32,
     "series": pl.String,  # shared by the conditions that differ only in size
-    "single": pl.String,  # the same codec and size without pre-compression
+    "single": pl.String,  # the same codec, kind and size without pre-compression
 }
 _SEGMENTERS: SchemaDict = {
     "segmenter": pl.String,
@@ -121,7 +123,22 @@ class Design:
     @cached_property
     def segmentations(self) -> pl.DataFrame:
         """What each segmenter that needs no training is applied to."""
-        return self._frame(("condition", "segmenter"), self._segmentations(self.grids))
+        rows = self._frame(("condition", "segmenter"), self._segmentations(self.grids))
+        return rows.join(self.segmenters.select("segmenter", "images"), on="segmenter", maintain_order="left")
+
+    @cached_property
+    def searches(self) -> pl.DataFrame:
+        """The comparisons that are also made one-to-many."""
+        rows = (
+            cell
+            for grid in self.grids
+            for cell in product(_names(grid), grid.segmenters, grid.extractors)
+            if grid.recognises and grid.identification
+        )
+        key = ["condition", "segmenter", "extractor"]
+        return self.comparisons.filter(pl.col("scenario") != "GT").join(
+            self._frame(key, rows), on=key, how="semi", maintain_order="left"
+        )
 
     @cached_property
     def errors(self) -> pl.DataFrame:
@@ -162,7 +179,7 @@ class Design:
         Imported matchers, which no grid names, get the most of all grids.
         """
         naming = [grid for grid in self.grids if extractor in (*grid.extractors, *_fusion_extractors(grid))]
-        return "all" if any(grid.impostors == "all" for grid in naming or self.grids) else "first"
+        return max((grid.impostors for grid in naming or self.grids), key=get_args(Impostors).index)
 
     def with_sizes(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame with the data set's range of diameters, for algorithms that are told them."""
@@ -224,14 +241,17 @@ def conditions_of(grids: Sequence[PlainGrid]) -> pl.DataFrame:
 
 
 def _conditions(grid: PlainGrid) -> Iterator[dict[str, Any]]:
-    """Written `none`, `jpg/grey/30`, `j2k/bytes/2000`, or `jpg/grey/30/q75` after JPEG at quality 75."""
-    yield dict.fromkeys(["condition", "codec", "series", "single"], UNCOMPRESSED)
+    """Written `none`, `jpg/grey/30`, `iso/bytes/2000/masked`, or `jpg/grey/30/q75` after JPEG at quality 75."""
+    yield dict.fromkeys(["condition", "codec", "series", "single"], UNCOMPRESSED) | {"kind": WHOLE}
     sizes: list[tuple[str, str, float]] = [(grid.basis, "ratio", ratio) for ratio in grid.ratios]
     sizes += [("bytes", "budget", budget) for budget in grid.bytes]
-    for codec, (basis, column, size), quality in product(grid.codecs, sizes, [None, *grid.precompression]):
-        single, after = f"{codec}/{basis}/{size:.12g}", f"/q{quality}" if quality else ""
-        names = {"condition": single + after, "series": f"{codec}/{basis}{after}", "single": single}
-        yield names | {"codec": codec, "basis": basis, column: size, "precompression": quality}
+    for codec, kind, (basis, column, size), quality in product(
+        grid.codecs, grid.kinds, sizes, [None, *grid.precompression]
+    ):
+        part, after = "" if kind == WHOLE else f"/{kind}", f"/q{quality}" if quality else ""
+        single, series = f"{codec}/{basis}/{size:.12g}{part}", f"{codec}/{basis}{part}{after}"
+        names = {"condition": single + after, "series": series, "single": single}
+        yield names | {"codec": codec, "kind": kind, "basis": basis, column: size, "precompression": quality}
 
 
 def _names(grid: PlainGrid) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from irisassets.compression import CODECS
+from irisassets.kinds import WHOLE, Kind
 from irisassets.quality import METRICS
 from irisassets.recognition import EXTRACTORS
 from irisassets.registry import Registry
@@ -12,7 +13,7 @@ from irisassets.segmentation import SEGMENTERS
 
 MOST_CONDITIONS = 2000
 
-Impostors = Literal["first", "all"]
+Impostors = Literal["first", "sample", "all"]  # from the fewest pairs to the most
 
 
 class Section(BaseModel):
@@ -34,6 +35,7 @@ class Grid(Section):
     """The defaults are the grid `quick`."""
 
     codecs: Annotated[list[str], _names_in(CODECS)] = ["jpg", "j2k", "jxr"]
+    kinds: Annotated[list[Kind], Field(min_length=1)] = [WHOLE]
     ratios: list[Annotated[float, Field(gt=1, le=10_000)]] = [5, 10, 20, 40, 60]
     bytes: list[Annotated[int, Field(ge=100, le=100_000_000)]] = []
     basis: Literal["grey", "bmp24", "paper"] = "grey"
@@ -44,6 +46,7 @@ class Grid(Section):
     fusion: bool = True
     kept_boundaries: bool = True
     impostors: Impostors = "first"
+    identification: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -52,7 +55,8 @@ class Grid(Section):
 
     @model_validator(mode="after")
     def _of_a_sane_size(self) -> "Grid":
-        count = len(self.codecs) * (len(self.ratios) + len(self.bytes)) * (len(self.precompression) + 1)
+        sizes = len(self.ratios) + len(self.bytes)
+        count = len(self.codecs) * len(self.kinds) * sizes * (len(self.precompression) + 1)
         if count > MOST_CONDITIONS:
             raise ValueError(f"it has {count:,} conditions, and the limit is {MOST_CONDITIONS:,}")
         return self
@@ -90,4 +94,18 @@ BUILT_IN = {
     "paper": Grid(
         ratios=list(range(15, 80, 5)), basis="paper", precompression=[70, 75, 80, 100], kept_boundaries=False
     ),
+    "storage": Grid(
+        codecs=["iso"],
+        kinds=["whole", "cropped", "masked"],
+        bytes=[1000, 1400, 2000, 3000, 4000, 8000, 16000],
+        precompression=[],
+        metrics=[],
+        segmenters=["consensus"],
+        extractors=["daugman"],
+        fusion=False,
+        kept_boundaries=False,
+        impostors="sample",
+        identification=True,
+    ),
 }
+FOR_NEW_DATASETS = ("quick", "storage")

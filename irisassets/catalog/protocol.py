@@ -11,6 +11,12 @@ from irisassets import evaluation
 from irisassets.arrays import Ints, Mask
 from irisassets.catalog.grids import Impostors
 
+MOST_IMPOSTORS = {"first": evaluation.IMPOSTOR_CAP, "sample": 100_000, "all": evaluation.IMPOSTOR_CAP}
+
+
+def pairs_of(eyes: Ints, impostors: Impostors) -> evaluation.Pairs:
+    return evaluation.fvc_pairs(eyes, "first" if impostors == "first" else "all", MOST_IMPOSTORS[impostors])
+
 
 class Protocol:
     """The images in order of their names; everything else refers to them by position."""
@@ -24,7 +30,7 @@ class Protocol:
 
     @cached_property
     def pairs(self) -> evaluation.Pairs:
-        return evaluation.fvc_pairs(self.eyes, self.impostors)
+        return pairs_of(self.eyes, self.impostors)
 
     @cached_property
     def named_pairs(self) -> pl.DataFrame:
@@ -50,7 +56,7 @@ class Protocol:
     def pairs_among(self, chosen: Mask, anew: bool) -> tuple[Ints, Ints, Mask]:
         """First, second and genuine. `anew` lets another image stand for an eye whose first is not chosen."""
         if anew and chosen.any():
-            pairs, position = evaluation.fvc_pairs(self.eyes[chosen], self.impostors), np.flatnonzero(chosen)
+            pairs, position = pairs_of(self.eyes[chosen], self.impostors), np.flatnonzero(chosen)
             return position[pairs.first], position[pairs.second], pairs.genuine
         kept = chosen[self.pairs.first] & chosen[self.pairs.second]
         return self.pairs.first[kept], self.pairs.second[kept], self.pairs.genuine[kept]

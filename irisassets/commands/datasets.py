@@ -7,6 +7,7 @@ import polars as pl
 import typer
 
 from irisassets.catalog import datasets, maintenance, settings
+from irisassets.catalog.grids import FOR_NEW_DATASETS
 from irisassets.catalog.inspection import inspect
 from irisassets.catalog.protocol import Protocol
 from irisassets.catalog.run import Run
@@ -21,10 +22,15 @@ from irisassets.tables import TABLES, notes
 
 
 def add(
-    name: str, folder: Path, truth: Path | None, manifest: Path | None, grids: list[str], subjects: int | None
+    name: str,
+    folder: Path,
+    truth: Path | None,
+    manifest: Path | None,
+    grids: list[str] | None,
+    subjects: int | None,
 ) -> None:
     store = Store()
-    snapshot = datasets.add(store, name, folder, truth, manifest, grids, subjects)
+    snapshot = datasets.add(store, name, folder, truth, manifest, grids or FOR_NEW_DATASETS, subjects)
     datasets.prepare(store, TABLES)
     connection.refresh(store)
     describe(snapshot)

@@ -16,9 +16,9 @@ class Codec:
     decode: Callable[[bytes], Grey]
     settings: Settings
     version: int = 1  # raise it when the files change, so that catalogs compute them again
-    library: str | None = (
-        None  # name and version of what writes the bytes: an upgrade of it has the same effect
-    )
-    portable: bool = (
-        True  # other software shows its files as `decode` does; if not, exports get a PNG of that
-    )
+    # The name and version of what writes the bytes. An upgrade of it has the same effect.
+    library: str | None = None
+    # Other software shows its files as `decode` does. If not, exports get a PNG of that.
+    portable: bool = True
+    # For a format whose header names the image kind: a file and that kind to a file of the same size.
+    label: Callable[[bytes, str], bytes] | None = None

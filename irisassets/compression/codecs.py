@@ -1,7 +1,7 @@
 """The codecs by name."""
 
 from irisassets.arrays import Grey
-from irisassets.compression import avif, j2k, jpg, jxl, jxr, webp
+from irisassets.compression import avif, iso, j2k, jpg, jxl, jxr, webp
 from irisassets.compression.codec import Codec
 from irisassets.registry import Registry
 
@@ -14,6 +14,7 @@ CODECS: Registry[Codec] = Registry(
         "avif": avif.CODEC,
         "jxl": jxl.CODEC,
         "webp": webp.CODEC,
+        "iso": iso.CODEC,
     },
 )
 

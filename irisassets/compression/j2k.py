@@ -12,7 +12,8 @@ from irisassets.compression.settings import ByteBudget
 UNCOUNTED_BYTES = 17  # OpenJPEG's rate control leaves out the markers SOT, SOD and EOC, and rounds up
 
 
-def encode(image: Grey, budget: float) -> bytes:
+def encode(image: Grey, budget: float, boxed: bool = False) -> bytes:
+    """`boxed` gives a JP2 file around the codestream."""
     # Pillow, because imagecodecs can aim at a PSNR but not at a size.
     file = io.BytesIO()
     Image.fromarray(image).save(
@@ -21,7 +22,7 @@ def encode(image: Grey, budget: float) -> bytes:
         quality_mode="rates",
         quality_layers=[image.size / max(budget - UNCOUNTED_BYTES, 1)],
         irreversible=True,
-        no_jp2=True,
+        no_jp2=not boxed,
         comment=" ",  # in place of the library's name, which takes 3 % of a kilobyte
     )
     return file.getvalue()

@@ -18,7 +18,7 @@ class Settings(Protocol):
     def around(self, size: Size, target: int) -> Sequence[float]:
         """A shortlist with the nearest file, and one on each side of the target where the codec has it."""
 
-    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+    def under(self, size: Size, limit: int, start: float | None) -> Sequence[float]:
         """A shortlist with the largest file within the limit, or else the smallest. `start` is a guess."""
 
 
@@ -31,7 +31,7 @@ class Unordered:
     def around(self, size: Size, target: int) -> Sequence[float]:
         return self.values
 
-    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+    def under(self, size: Size, limit: int, start: float | None) -> Sequence[float]:
         return self.values
 
 
@@ -44,9 +44,11 @@ class Rising:
     def around(self, size: Size, target: int) -> Sequence[float]:
         return self._crossing(size, target, 0, len(self.values))
 
-    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
-        # Stride away from the guess, twice as far each time, until the limit is crossed.
+    def under(self, size: Size, limit: int, start: float | None) -> Sequence[float]:
         low, high = 0, len(self.values)
+        if start is None:
+            return self._crossing(size, limit, low, high)
+        # Stride away from the guess, twice as far each time, until the limit is crossed.
         index, stride = self.values.index(start), 1
         while low <= index < high:
             if size(self.values[index]) <= limit:
@@ -75,7 +77,7 @@ class ByteBudget:
             miss = size(budgets[-1]) - target
         return [*budgets, UNLIMITED]
 
-    def under(self, size: Size, limit: int, start: float) -> Sequence[float]:
+    def under(self, size: Size, limit: int, start: float | None) -> Sequence[float]:
         return [self._within(size, limit)]
 
     @staticmethod

@@ -1,7 +1,7 @@
 """Compression to a size, once or after JPEG (Bergmüller et al., equations 1 to 8)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -19,7 +19,8 @@ BMP_HEADER_BYTES = 54
 class Compressed:
     data: bytes
     setting: float
-    reached: bool  # the target lies within the codec's sizes for this image, and equation 7 holds
+    # A target lies within the codec's sizes for this image, or the file is within a ceiling; and equation 7 holds.
+    reached: bool
 
 
 def bmp24_bytes(shape: Shape) -> int:
@@ -28,8 +29,17 @@ def bmp24_bytes(shape: Shape) -> int:
     return BMP_HEADER_BYTES + height * ((3 * width + 3) // 4 * 4)
 
 
-def compress(image: Grey, codec: str, requests: Sequence[tuple[int, int | None]]) -> list[Compressed]:
+def compress(
+    image: Grey,
+    codec: str,
+    requests: Sequence[tuple[int, int | None]],
+    ceiling: bool = False,
+    prepare: Callable[[Grey], Grey] = lambda image: image,
+) -> list[Compressed]:
     """One file for each request of (target bytes, JPEG quality of the pre-compression or None).
+
+    It is the file nearest to the target, or with `ceiling` the largest within it. `prepare` makes the picture that
+    the codec gets, such as a crop. It comes after the pre-compression, which stands for the camera's.
 
     Requests share their encodes, so pass all of an image's at once. None affects another's result.
     """
@@ -39,12 +49,12 @@ def compress(image: Grey, codec: str, requests: Sequence[tuple[int, int | None]]
     @cache
     def encoder(precompression: int | None) -> _Encoder:
         if precompression is None:
-            return _Encoder(image, chosen)
-        return _Encoder(jpg.CODEC.decode(_Encoder(image, jpg.CODEC).file(precompression)), chosen)
+            return _Encoder(prepare(image), chosen)
+        return _Encoder(prepare(jpg.CODEC.decode(_Encoder(image, jpg.CODEC).file(precompression))), chosen)
 
     @cache
     def single(target: int) -> Compressed:
-        return encoder(None).nearest(target)
+        return encoder(None).within(target) if ceiling else encoder(None).nearest(target)
 
     return [
         single(target) if quality is None else encoder(quality).no_larger_than(single(target))
@@ -66,13 +76,18 @@ class _Encoder:
         best = min(sizes, key=lambda setting: (abs(sizes[setting] - target), sizes[setting]))
         return Compressed(self.file(best), float(best), min(sizes.values()) <= target <= max(sizes.values()))
 
-    def no_larger_than(self, single: Compressed) -> Compressed:
-        """Equations 6 and 7. Where every file is too large, the smallest."""
-        limit = len(single.data)
-        shortlist = self.codec.settings.under(self.size, limit, single.setting)
-        sizes = {setting: self.size(setting) for setting in shortlist}
+    def within(self, limit: int, start: float | None = None) -> Compressed:
+        """The largest file within the limit. Where every file is too large, the smallest."""
+        sizes = {
+            setting: self.size(setting) for setting in self.codec.settings.under(self.size, limit, start)
+        }
         best = min(sizes, key=lambda setting: (sizes[setting] > limit, abs(sizes[setting] - limit)))
-        return Compressed(self.file(best), float(best), single.reached and sizes[best] <= limit)
+        return Compressed(self.file(best), float(best), sizes[best] <= limit)
+
+    def no_larger_than(self, single: Compressed) -> Compressed:
+        """Equations 6 and 7."""
+        found = self.within(len(single.data), single.setting)
+        return replace(found, reached=found.reached and single.reached)
 
     def size(self, setting: float) -> int:
         return len(self.file(setting))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -61,6 +61,9 @@ class Ellipse:
     def parameters(self) -> list[float]:
         return [float(value) for value in (self.x, self.y, self.a, self.b, self.tilt)]
 
+    def moved(self, x: float, y: float) -> Ellipse:
+        return replace(self, x=self.x + x, y=self.y + y)
+
 
 @dataclass(frozen=True, eq=False)
 class Contour:
@@ -93,6 +96,9 @@ class Contour:
     def parameters(self) -> list[float]:
         return [float(value) for value in np.column_stack([self.angles, self.vertices]).ravel()]
 
+    def moved(self, x: float, y: float) -> Contour:
+        return Contour(self.angles, self.vertices + np.array([x, y]))
+
 
 Boundary = Ellipse | Contour
 
@@ -105,9 +111,13 @@ def from_parameters(parameters: Sequence[float]) -> Boundary:
     return Contour(table[:, 0], table[:, 1:])
 
 
+def inside(boundary: Boundary, shape: Shape) -> Mask:
+    """The filled polygon."""
+    canvas = np.zeros(shape, np.uint8)
+    cv2.fillPoly(canvas, [np.rint(boundary.points).astype(np.int32)], 1)
+    return canvas.view(np.bool_)
+
+
 def ring(inner: Boundary, outer: Boundary, shape: Shape) -> Mask:
     """The filled outer polygon less the filled inner one."""
-    canvas = np.zeros(shape, np.uint8)
-    for boundary, colour in ((outer, 1), (inner, 0)):
-        cv2.fillPoly(canvas, [np.rint(boundary.points).astype(np.int32)], colour)
-    return canvas.view(np.bool_)
+    return inside(outer, shape) & ~inside(inner, shape)

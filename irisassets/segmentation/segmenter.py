@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Grey, Mask, Points, Shape
+from irisassets.arrays import Grey, Mask, Points, Shape, window
 from irisassets.errors import Failure, InputError
 from irisassets.segmentation.boundaries import Boundary, ring
 from irisassets.segmentation.lids import Lids
@@ -66,6 +66,19 @@ class Segmentation:
         if self.visible is not None:
             return self.visible
         return self.ring if self.lids is None else self.ring & self.lids.opening(self.shape)
+
+    def seen_from(self, x: int, y: int, shape: Shape) -> Segmentation:
+        """The same iris in another frame, which has this shape and starts at column x and row y of ours."""
+        if (x, y, shape) == (0, 0, self.shape):
+            return self
+        return replace(
+            self,
+            pupil=self.pupil and self.pupil.moved(-x, -y),
+            limbus=self.limbus and self.limbus.moved(-x, -y),
+            shape=shape,
+            visible=None if self.visible is None else window(self.visible, x, y, shape),
+            lids=self.lids and self.lids.placed(1, -x, -y),
+        )
 
     def check(self, shape: Shape) -> None:
         """Raise `Failure` unless this could be an iris in an image of that shape, however wrong."""

@@ -11,6 +11,7 @@ from irisassets.tables.eers import EERS
 from irisassets.tables.fused_masks import FUSED_MASKS
 from irisassets.tables.ground_truth import GROUND_TRUTH
 from irisassets.tables.images import IMAGES
+from irisassets.tables.locations import LOCATIONS
 from irisassets.tables.masks import MASKS
 from irisassets.tables.metrics import METRICS
 from irisassets.tables.predictions import PREDICTIONS
@@ -30,6 +31,7 @@ TABLES = (  # each after those that it reads
     GROUND_TRUTH,
     SEGMENTERS,
     COMPRESSION_HISTORY,
+    LOCATIONS,
     VARIANTS,
     METRICS,
     MASKS,

@@ -16,7 +16,7 @@ from irisassets.tables.ground_truth import GROUND_TRUTH
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row
 from irisassets.tables.masks import MASKS
-from irisassets.tables.pictures import NOT_COMPRESSIBLE, Original, map_pictures
+from irisassets.tables.pictures import Original, map_pictures
 from irisassets.tables.variants import VARIANTS
 
 
@@ -57,6 +57,9 @@ def encode(
 def _encode(
     original: Original,
     picture: Grey | None,
+    crop_x: int,
+    crop_y: int,
+    no_file: str | None,
     diameters: list[int],
     found: list[Row],
     retoucher: list[str | None],
@@ -64,7 +67,7 @@ def _encode(
 ) -> list[Row]:
     """The codes of one picture, with no step done twice."""
     if picture is None:
-        return [{"failure": NOT_COMPRESSIBLE}] * len(extractor)
+        return [{"failure": no_file}] * len(extractor)
 
     @cache
     def prepared(segmenter: str | None) -> Grey:
@@ -72,7 +75,8 @@ def _encode(
 
     @cache
     def iris(outline: outlines.Outline, segmenter: str | None) -> recognition.Iris:
-        return recognition.Iris(prepared(segmenter), outlines.restore(outline, original.shape))
+        in_picture = outlines.restore(outline, original.shape).seen_from(crop_x, crop_y, picture.shape)
+        return recognition.Iris(prepared(segmenter), in_picture)
 
     @cache
     def code(outline: outlines.Outline, segmenter: str | None, name: str) -> Row:

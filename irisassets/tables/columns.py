@@ -11,6 +11,11 @@ CONDITION = {
         pl.String, "What was done to the image, such as jpg/grey/30/q75 or none. Join on this."
     ),
     "codec": Column(pl.String, "The last codec applied; none for the uncompressed image."),
+    "kind": Column(
+        pl.String,
+        "What the codec got: the whole image, the iris cropped, or that crop with lids and sclera masked.",
+        formerly="'whole'",
+    ),
     "basis": Column(
         pl.String, "What the ratio divides: grey (width x height) or bmp24; bytes for a size in bytes.", True
     ),
@@ -39,5 +44,7 @@ SYSTEM = (
         )
     }
 )
+
+CONFIDENCE = {"confidence": Column(pl.Float32, "How sure the segmenter is, 0 to 1, if it can tell.", True)}
 
 FAILURE = {"failure": Column(pl.String, "Why there is no result; null if there is one.", True)}

@@ -8,13 +8,13 @@ from irisassets import fusion, segmentation
 from irisassets.arrays import Grey
 from irisassets.catalog.design import Design
 from irisassets.catalog.files import SourceFile
-from irisassets.catalog.table import Column, Table
+from irisassets.catalog.table import Table
 from irisassets.errors import Failure
 from irisassets.segmentation import Segmentation
 from irisassets.tables import columns, outlines
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row
-from irisassets.tables.pictures import NOT_COMPRESSIBLE, Original, map_pictures
+from irisassets.tables.pictures import Original, map_pictures
 from irisassets.tables.sources import MASK_FILES
 from irisassets.tables.variants import VARIANTS
 
@@ -39,12 +39,20 @@ def segment(
 
 
 def _segment(
-    original: Original, picture: Grey | None, diameters: list[int], segmenter: list[str]
+    original: Original,
+    picture: Grey | None,
+    crop_x: int,
+    crop_y: int,
+    no_file: str | None,
+    diameters: list[int],
+    segmenter: list[str],
 ) -> list[Row]:
+    """A crop is segmented afresh, as its receiver would, and the result is put back in the original's frame."""
     if picture is None:
-        return [{"failure": NOT_COMPRESSIBLE}] * len(segmenter)
+        return [{"failure": no_file}] * len(segmenter)
     found = segmentation.segment_all(picture, segmenter, outlines.sizes(diameters))
-    return [outlines.to_row(found[name]) | {"confidence": found[name].confidence} for name in segmenter]
+    placed = (found[name].seen_from(-crop_x, -crop_y, original.shape) for name in segmenter)
+    return [outlines.to_row(each) | {"confidence": each.confidence} for each in placed]
 
 
 def _outline(original: Original, path: str | None, sha256: str | None, iris_value: str | None) -> Row:
@@ -62,11 +70,7 @@ MASKS = Table(
     name="masks",
     description="One row for each image, condition and segmenter: the boundaries found. A failure is an empty mask.",
     stage="segmentation",
-    columns=columns.IMAGE
-    | columns.CONDITION
-    | columns.SEGMENTER
-    | {"confidence": Column(pl.Float32, "How sure the segmenter is, 0 to 1, if it can tell.", True)}
-    | outlines.COLUMNS,
+    columns=columns.IMAGE | columns.CONDITION | columns.SEGMENTER | columns.CONFIDENCE | outlines.COLUMNS,
     key=("image_id", "condition", "segmenter"),
     wanted=wanted,
     inputs={"images": IMAGES, "variants": VARIANTS.on("condition"), "files": MASK_FILES.on("segmenter")},

@@ -4,30 +4,39 @@ from functools import lru_cache
 
 import polars as pl
 
-from irisassets import quality
+from irisassets import kinds, quality
 from irisassets.arrays import Grey
 from irisassets.catalog.table import Column, Table
-from irisassets.tables import columns
+from irisassets.tables import columns, outlines
 from irisassets.tables.images import IMAGES
+from irisassets.tables.locations import CROPS, LOCATIONS, with_location
 from irisassets.tables.mapping import Row
-from irisassets.tables.pictures import NOT_COMPRESSIBLE, Original, map_pictures
+from irisassets.tables.pictures import Original, map_pictures
 from irisassets.tables.variants import VARIANTS
 
 
-def measure(wanted: pl.LazyFrame, images: pl.LazyFrame, variants: pl.LazyFrame) -> pl.LazyFrame:
-    return map_pictures(_measure, wanted, images, variants, each=["metric"])
+def measure(
+    wanted: pl.LazyFrame, images: pl.LazyFrame, locations: pl.LazyFrame, variants: pl.LazyFrame
+) -> pl.LazyFrame:
+    return map_pictures(_measure, with_location(wanted, locations), images, variants, each=["metric"])
 
 
-def _measure(original: Original, picture: Grey | None, metric: list[str]) -> list[Row]:
+def _measure(
+    original: Original, location: Row, kind: str, picture: Grey | None, no_file: str | None, metric: list[str]
+) -> list[Row]:
     if picture is None:
-        return [vars(quality.Reading(None, NOT_COMPRESSIBLE))] * len(metric)
-    readings = _judge(original, frozenset(metric))(picture)
+        return [vars(quality.Reading(None, no_file))] * len(metric)
+    readings = _judge(original, outlines.Outline.of(location), kind, frozenset(metric))(picture)
     return [vars(readings[name]) for name in metric]
 
 
 @lru_cache(maxsize=1)
-def _judge(original: Original, metrics: frozenset[str]) -> quality.Judge:
-    return quality.Judge(original.pixels, sorted(metrics))
+def _judge(
+    original: Original, location: outlines.Outline, kind: str, metrics: frozenset[str]
+) -> quality.Judge:
+    """The reference is the same kind of picture, uncompressed. Cropping and masking are no distortion."""
+    reference = kinds.make(original.pixels, kind, outlines.restore(location, original.shape))
+    return quality.Judge(reference, sorted(metrics))
 
 
 METRICS = Table(
@@ -45,8 +54,8 @@ METRICS = Table(
     }
     | columns.FAILURE,
     key=("image_id", "condition", "metric"),
-    wanted=lambda design: design.measurements,
-    inputs={"images": IMAGES, "variants": VARIANTS.on("condition")},
+    wanted=lambda design: design.measurements.with_columns(crops=CROPS),
+    inputs={"images": IMAGES, "locations": LOCATIONS.where("crops"), "variants": VARIANTS.on("condition")},
     algorithms={"metric": quality.METRICS},
     compute=measure,
     summary=lambda rows: rows.group_by("metric").agg(

@@ -12,8 +12,6 @@ from irisassets.arrays import Grey, Shape
 from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.tables.mapping import map_rows
 
-NOT_COMPRESSIBLE = "the codec cannot take this image"
-
 
 class Original:
     """An image before compression. All calls for one image get the same object, so it can be a cache's key."""
@@ -35,8 +33,9 @@ def map_pictures(
 ) -> pl.LazyFrame:
     """`map_rows`, for rows of readable images. The function may take `original`, which is an `Original`.
 
-    Given `variants`, it may also take `picture`: the pixels under the row's condition, or None where the codec
-    failed. Conditions that ended in the same file share one call.
+    Given `variants`, it may also take `picture`: the pixels under the row's condition. `crop_x` and `crop_y` say where
+    it starts in the original. Without a file it is None, and `no_file` says why. Conditions that ended in the same
+    file share one call.
     """
     originals = images.collect()
     rows = rows.join(originals.lazy().select("image_id").with_row_index("original"), on="image_id")
@@ -49,14 +48,14 @@ def map_pictures(
         return map_rows(function, rows.sort("original"), each, original=original)
 
     key = ["image_id", "condition"]
-    files = variants.select(*key, "codec", "bitstream").collect().with_row_index("picture")
+    files = variants.sort("kind", maintain_order=True).collect().with_row_index("picture")
     first_alike = pl.min("picture").over("image_id", "codec", "bitstream")
-    rows = rows.join(files.lazy().select(*key, first_alike), on=key)
+    rows = rows.join(files.lazy().select(*key, first_alike, "crop_x", "crop_y", no_file="failure"), on=key)
     numbers = {name: number for number, name in enumerate(originals["image_id"])}
 
     @lru_cache(maxsize=1)
     def picture(number: int) -> Grey | None:
-        _, image, _, codec, bitstream = files.row(number)
+        image, codec, bitstream = (files[name][number] for name in ("image_id", "codec", "bitstream"))
         if codec == UNCOMPRESSED:
             return original(numbers[image]).pixels
         return compression.decode(codec, bitstream) if bitstream else None

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from irisassets import evaluation, recognition
+from irisassets import recognition
 from irisassets.arrays import Mask
 from irisassets.catalog.design import TRUTH, UNCOMPRESSED, Design
 from irisassets.catalog.files import SourceFile
-from irisassets.catalog.protocol import Protocol, protocol_of
+from irisassets.catalog.protocol import MOST_IMPOSTORS, Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns, imported
 from irisassets.tables.codes import CODES
@@ -30,7 +30,7 @@ def wanted(design: Design) -> pl.DataFrame:
         "reference_segmenter",
         "impostors",
         exported=pl.when(role="imported").then("condition"),
-        most_impostors=evaluation.IMPOSTOR_CAP,
+        most_impostors=pl.col("impostors").replace_strict(MOST_IMPOSTORS, return_dtype=pl.Int64),
         rows=pl.max_horizontal("pairs", 1),
     )
 

@@ -1,0 +1,58 @@
+"""The image kinds of ISO/IEC 19794-6: the whole frame, a crop around the iris, and that crop with the rest painted.
+
+An encoder spends nothing on what is cut off, and little on what is flat, so more of a small file is left for the iris.
+"""
+
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Grey, Mask, Shape, window
+from irisassets.errors import Failure
+from irisassets.segmentation import Segmentation
+from irisassets.segmentation.boundaries import inside
+
+VERSION = 1
+
+Kind = Literal["whole", "cropped", "masked"]
+WHOLE: Kind = "whole"
+
+HALF_WIDTH, HALF_HEIGHT = 1.6, 1.2  # of the crop, in iris radii
+SCLERA, EYELID = 200, 128
+BINOMIAL = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
+
+
+def make(image: Grey, kind: str, found: Segmentation) -> Grey:
+    """The picture of this kind, given where the iris is. No pixel is rescaled, and what the frame lacks is black."""
+    if kind == WHOLE:
+        return image
+    x, y, shape = frame(kind, found)
+    cropped = window(image, x, y, shape)
+    return cropped if kind == "cropped" else _masked(cropped, found.seen_from(x, y, shape))
+
+
+def frame(kind: str, found: Segmentation) -> tuple[int, int, Shape]:
+    """The column and the row at which such a picture starts, which may lie outside the image, and its shape."""
+    if kind == WHOLE:
+        return 0, 0, found.shape
+    if (limbus := found.limbus) is None:
+        raise Failure(f"the iris to crop around was not found: {found.failure}")
+    across, down = round(HALF_WIDTH * limbus.radius), round(HALF_HEIGHT * limbus.radius)
+    return round(limbus.x) - across, round(limbus.y) - down, (2 * down + 1, 2 * across + 1)
+
+
+def _masked(image: Grey, found: Segmentation) -> Grey:
+    assert found.limbus is not None
+    painted = image.copy()
+    mask: Mask = ~inside(found.limbus, image.shape)
+    painted[mask] = SCLERA
+    if found.lids is not None:
+        lids = ~found.lids.opening(image.shape)
+        painted[lids] = EYELID
+        mask |= lids
+
+    # A sharp edge would cost many bytes. The iris stays as it is wherever the filter reaches no paint.
+    smooth = cv2.sepFilter2D(painted, cv2.CV_32F, BINOMIAL, BINOMIAL, borderType=cv2.BORDER_REPLICATE)
+    near = cv2.dilate(mask.view(np.uint8), np.ones((len(BINOMIAL),) * 2, np.uint8)) > 0
+    return np.where(near, (smooth + 0.5).astype(np.uint8), painted)
