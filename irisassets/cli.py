@@ -163,17 +163,17 @@ def advise(
     extractor: Annotated[str | None, typer.Option(metavar="X", help="Default: the most accurate.")] = None,
 ) -> None:
     """Say how small the images may be with each codec."""
-    from irisassets.commands import answers
+    from irisassets.commands import advising
 
-    answers.advise(name, far, tolerance, segmenter, extractor)
+    advising.advise(name, far, tolerance, segmenter, extractor)
 
 
 @app.command()
 def audit(folder: Folder, style: Format = "table") -> None:
     """Tell for each image whether it has been a JPEG. Needs no catalog and no labels."""
-    from irisassets.commands import answers
+    from irisassets.commands import auditing
 
-    answers.audit(folder, style)
+    auditing.audit(folder, style)
 
 
 @app.command()

@@ -18,7 +18,7 @@ WITH judged AS (
     WHERE mean_bytes IS NOT NULL
 )
 SELECT
-    dataset, segmenter, extractor, far, scenario, codec, tolerance,
+    dataset, segmenter, extractor, far, scenario, codec, kind, tolerance,
     min_by(judged.condition, size) FILTER (safe) AS condition,
     min_by(mean_bytes, size) FILTER (safe) AS mean_bytes,
     min_by(share_reached, size) FILTER (safe) AS share_reached,
@@ -29,4 +29,4 @@ SELECT
     min_by(judged.condition, size) FILTER (worst_rise_with_kept_boundaries <= tolerance) AS condition_with_kept_boundaries
 FROM judged
 GROUP BY ALL
-ORDER BY dataset, segmenter, extractor, far, scenario DESC, mean_bytes, codec
+ORDER BY dataset, segmenter, extractor, far, scenario DESC, mean_bytes, codec, kind

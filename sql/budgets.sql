@@ -7,7 +7,7 @@ WITH rises AS (
     FROM rejections JOIN segmenters USING (dataset, segmenter)
 )
 SELECT
-    r.dataset, r.segmenter, r.extractor, r.far, r.scenario, r.codec, r.condition, r.ratio,
+    r.dataset, r.segmenter, r.extractor, r.far, r.scenario, r.codec, r.kind, r.condition, r.ratio,
     mean_target_bytes, mean_bytes, share_reached,
     r.uncompressed_frr, r.rise, r.upper_bound, kept.rise AS rise_with_kept_boundaries, r.far_change,
     r.subjects_changed, r.subjects,
@@ -22,6 +22,6 @@ LEFT JOIN rises AS kept
 WHERE r.role <> 'kept'
 -- Not by series: a codec's sizes are comparable, whether a ratio or a number of bytes set them.
 WINDOW larger AS (
-    PARTITION BY r.dataset, r.segmenter, r.extractor, r.far, r.scenario, r.codec ORDER BY mean_target_bytes DESC
+    PARTITION BY r.dataset, r.segmenter, r.extractor, r.far, r.scenario, r.codec, r.kind ORDER BY mean_target_bytes DESC
 )
-ORDER BY r.dataset, r.segmenter, r.extractor, r.far, r.scenario DESC, r.codec, mean_target_bytes DESC, r.condition
+ORDER BY r.dataset, r.segmenter, r.extractor, r.far, r.scenario DESC, r.codec, r.kind, mean_target_bytes DESC, r.condition

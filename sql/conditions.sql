@@ -1,12 +1,12 @@
 -- Which sizes did each condition achieve?
 --
 -- images: Number of images.
--- mean_target_bytes: Mean size aimed at.
+-- mean_target_bytes: Mean size aimed at. At the basis bytes, no file is larger.
 -- mean_bytes: Mean size achieved.
 -- share_reached: Share of the files that met their target size. Below 1, read mean_bytes and not the ratio.
 SELECT
-    dataset, condition, codec, first(basis) AS basis, first(ratio) AS ratio, first(precompression) AS precompression,
-    first(series) AS series, first(single) AS single,
+    dataset, condition, codec, kind, first(basis) AS basis, first(ratio) AS ratio,
+    first(precompression) AS precompression, first(series) AS series, first(single) AS single,
     count(*) AS images,
     avg(target_bytes) AS mean_target_bytes,
     avg(bytes) AS mean_bytes,

@@ -4,6 +4,6 @@
 -- far: False accept rate.
 -- frr: False rejection rate.
 SELECT
-    dataset, condition, codec, basis, ratio, precompression, series, segmenter, extractor, scenario, split,
+    dataset, condition, codec, kind, basis, ratio, precompression, series, segmenter, extractor, scenario, split,
     unnest(roc_threshold) AS threshold, unnest(roc_far) AS far, unnest(roc_frr) AS frr
 FROM stored.eers

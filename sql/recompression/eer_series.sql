@@ -5,4 +5,4 @@ SELECT
     eer, ci_low, ci_high, frr_at_far0, genuine_pairs, impostor_pairs, failures, mean_bytes, share_reached
 FROM eers
 JOIN conditions USING (dataset, condition)
-WHERE split = 'all'
+WHERE split = 'all' AND eers.kind = 'whole'

@@ -12,4 +12,4 @@ SELECT
 FROM contrasts AS c
 JOIN conditions AS own USING (dataset, condition)
 JOIN conditions AS baseline ON (baseline.dataset, baseline.condition) = (c.dataset, c.baseline_condition)
-WHERE comparison IN ('recompressed - single', 'CUC - CCC')
+WHERE comparison IN ('recompressed - single', 'CUC - CCC') AND c.kind = 'whole'

@@ -8,7 +8,7 @@ WITH listed AS (
         dataset, image_id, codec, first(basis) AS basis, first(precompression) AS precompression, series,
         segmenter, truth, list(e1) AS errors, list(hash(condition)) AS sizes
     FROM segmentation_errors
-    WHERE codec <> 'none'
+    WHERE codec <> 'none' AND kind = 'whole'
     GROUP BY ALL
 ),
 sorted AS (

@@ -12,6 +12,7 @@ WITH means AS (
         count(*) AS images,
         count(failure) AS failures
     FROM segmentation_errors
+    WHERE kind = 'whole'
     GROUP BY ALL
 )
 SELECT

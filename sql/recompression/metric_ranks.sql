@@ -11,7 +11,7 @@ WITH listed AS (
         list(hash(condition)) AS sizes,
         count(value) = count(*) AS defined
     FROM metrics
-    WHERE codec <> 'none'
+    WHERE codec <> 'none' AND kind = 'whole'
     GROUP BY ALL
 ),
 sorted AS (

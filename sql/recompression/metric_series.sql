@@ -13,6 +13,7 @@ WITH means AS (
         count(*) FILTER (saturated) AS saturated,
         count(*) FILTER (value IS NULL) AS undefined
     FROM metrics
+    WHERE kind = 'whole'
     GROUP BY ALL
 )
 SELECT

@@ -5,5 +5,5 @@ SELECT
     dataset, codec, basis, precompression, series,
     count(*) AS ratios, avg(mean_bytes) AS mean_bytes, avg(share_reached) AS share_reached
 FROM conditions
-WHERE codec <> 'none'
+WHERE codec <> 'none' AND kind = 'whole'
 GROUP BY ALL

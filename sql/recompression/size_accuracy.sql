@@ -8,7 +8,7 @@
 -- mean_bytes: Mean size achieved.
 -- share_reached: Share of the files that met their target size.
 WITH misses AS (
-    SELECT *, 100 * (1 - target_bytes / bytes) AS miss_pct FROM variants WHERE codec <> 'none'
+    SELECT *, 100 * (1 - target_bytes / bytes) AS miss_pct FROM variants WHERE codec <> 'none' AND kind = 'whole'
 )
 SELECT
     dataset, basis,
