@@ -1,6 +1,12 @@
 """Which images to compare, the error rates of their scores, and how sure those are."""
 
-from irisassets.evaluation.bootstrap import eer_replicates, interval, mean_replicates, subject_counts
+from irisassets.evaluation.bootstrap import (
+    eer_interval,
+    eer_replicates,
+    interval,
+    mean_replicates,
+    subject_counts,
+)
 from irisassets.evaluation.pairs import IMPOSTOR_CAP, Pairs, dominant_eyes, failed_images, fvc_pairs
 from irisassets.evaluation.rates import Rates, d_prime, error_rates, roc, threshold_at_far
 from irisassets.evaluation.rise import Rise, rise_in_rejections
@@ -15,6 +21,7 @@ __all__ = [
     "contrasts",
     "d_prime",
     "dominant_eyes",
+    "eer_interval",
     "eer_replicates",
     "error_rates",
     "failed_images",

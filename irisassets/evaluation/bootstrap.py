@@ -49,6 +49,30 @@ def interval(replicates: Floats, subjects: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def eer_interval(replicates: Floats, subjects: int, eyes: int) -> tuple[float, float]:
+    """`interval`, with room for errors that the sample missed. `eyes` counts those that have genuine pairs."""
+    low, high = interval(replicates, subjects)
+    if math.isnan(high):
+        return low, high
+    return low, max(high, bound_with_unseen(replicates[np.isfinite(replicates)], eyes, ALPHA / 2))
+
+
+def bound_with_unseen(replicates: Floats, seen: int, tail: float) -> float:
+    """An upper bound on an error rate, which it exceeds with the probability `tail`.
+
+    A bootstrap cannot imagine anyone worse than those it has seen. So each replicate gains one more, who fails
+    every time and whose share is drawn from Beta(1, seen). With no error, that is exactly the binomial bound. The
+    more the replicates vary, the closer it comes to their own quantile.
+    """
+    headroom = 1 - np.nan_to_num(replicates.astype(np.float64), nan=1.0)
+    low, high = -1.0, 1.0
+    for _ in range(40):
+        middle = (low + high) / 2
+        exceeding = np.mean(((1 - middle) / np.maximum(headroom, 1 - middle)) ** seen)
+        low, high = (middle, high) if exceeding > tail else (low, middle)
+    return high
+
+
 def mean_replicates(values: Floats, subject: Ints, counts: Ints) -> NDArray[np.float32]:
     """The mean in each replicate, NaN values left out. A replicate that drew no value is NaN."""
     values = np.asarray(values, np.float64)

@@ -84,7 +84,8 @@ def _rates(pairs: pl.DataFrame, failed_images: Mask, protocol: Protocol, split: 
         score, genuine, subject[first], subject[second], evaluation.subject_counts(subjects)
     )
     compared = int(np.count_nonzero(np.bincount(np.append(subject[first], subject[second]))))
-    ci_low, ci_high = (None if np.isnan(end) else end for end in evaluation.interval(replicates, compared))
+    ends = evaluation.eer_interval(replicates, compared, eyes=len(np.unique(protocol.eyes[first[genuine]])))
+    ci_low, ci_high = (None if np.isnan(end) else end for end in ends)
     closest = int(np.where(genuine, np.inf, score).argmin())
     threshold, far, frr = evaluation.roc(score, genuine, ROC_POINTS)
     return {
@@ -125,13 +126,16 @@ EERS = Table(
     name="eers",
     description="One row for each condition, segmenter, extractor, scenario and split: error rates, as fractions.",
     stage="accuracy",
+    version=(2,),
     columns=columns.CONDITION
     | columns.SYSTEM
     | {
         "split": Column(pl.String, "all, or test for the pairs within the test half."),
         "eer": _rate("Equal error rate as in FVC2000. Failed comparisons count with the worst score."),
         "ci_low": _rate("Lower end of the EER's 95 % interval, from a bootstrap over subjects.", True),
-        "ci_high": _rate("Upper end of that interval.", True),
+        "ci_high": _rate(
+            "Upper end of that interval. It allows for errors that a small sample missed.", True
+        ),
         "eer_tie_low": _rate("The lower of FAR and FRR at the EER's threshold."),
         "eer_tie_high": _rate("The higher of the two. Tied scores keep them apart."),
         "eer_without_failures": _rate("EER of the comparisons that did not fail.", True),
