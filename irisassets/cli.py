@@ -153,19 +153,29 @@ def report(
 @app.command()
 def advise(
     name: Name,
-    far: Annotated[
-        float, typer.Option(help="False accept rate that fixes the threshold, as a fraction.")
+    fmr: Annotated[
+        float, typer.Option("--fmr", "--far", metavar="RATE", help="False match rate to hold, as a fraction.")
     ] = 0.001,
     tolerance: Annotated[
-        float, typer.Option(help="Accepted rise in false rejections, in percentage points.")
+        float,
+        typer.Option(metavar="POINTS", help="Accepted rise in false non-matches, in percentage points."),
     ] = 1.0,
-    segmenter: Annotated[str | None, typer.Option(metavar="S", help="Default: the most accurate.")] = None,
+    max_bytes: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Ask instead how best to fit N bytes, and at what cost."),
+    ] = None,
+    segmenter: Annotated[
+        str | None, typer.Option(metavar="S", help="Or an imported matcher. Default: the most accurate.")
+    ] = None,
     extractor: Annotated[str | None, typer.Option(metavar="X", help="Default: the most accurate.")] = None,
+    style: Annotated[
+        Literal["table", "json"], typer.Option("--format", help="How to print the answer.")
+    ] = "table",
 ) -> None:
-    """Say how small the images may be with each codec."""
+    """Recommend an image kind, a codec and a file size."""
     from irisassets.commands import advising
 
-    advising.advise(name, far, tolerance, segmenter, extractor)
+    advising.advise(name, fmr, tolerance, max_bytes, segmenter, extractor, style)
 
 
 @app.command()

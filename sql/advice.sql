@@ -1,4 +1,5 @@
--- How small may each codec's files be? For another tolerance, first run: SET VARIABLE tolerance = 0.02;
+-- Which sizes are proved safe if the threshold cannot be set anew? To choose a size, see recommendations.
+-- A system that rejects over 20 % before compression gets none. For another tolerance: SET VARIABLE tolerance = 0.02;
 --
 -- tolerance: The rise in the false rejection rate that is accepted; 0.01 unless set.
 -- condition: The smallest size at which, and above which, the upper bound is within the tolerance. Null if none is.
@@ -12,7 +13,8 @@ WITH judged AS (
     SELECT
         *,
         coalesce(getvariable('tolerance')::DOUBLE, 0.01) AS tolerance,
-        needed_tolerance <= tolerance AS safe,
+        uncompressed_frr <= 0.2 AS usable,
+        usable AND needed_tolerance <= tolerance AS safe,
         (mean_target_bytes, condition) AS size
     FROM budgets
     WHERE mean_bytes IS NOT NULL
@@ -25,8 +27,9 @@ SELECT
     min(needed_tolerance) AS least_tolerance,
     min_by(judged.mean_bytes, (needed_tolerance, size)) AS mean_bytes_at_least_tolerance,
     max(subjects) AS subjects,
-    min_by(judged.condition, size) FILTER (worst_rise <= tolerance) AS condition_as_measured,
-    min_by(judged.condition, size) FILTER (worst_rise_with_kept_boundaries <= tolerance) AS condition_with_kept_boundaries
+    min_by(judged.condition, size) FILTER (usable AND worst_rise <= tolerance) AS condition_as_measured,
+    min_by(judged.condition, size) FILTER (usable AND worst_rise_with_kept_boundaries <= tolerance)
+        AS condition_with_kept_boundaries
 FROM judged
 GROUP BY ALL
 ORDER BY dataset, segmenter, extractor, far, scenario DESC, mean_bytes, codec, kind

@@ -3,6 +3,7 @@
 -- images: Number of images.
 -- mean_target_bytes: Mean size aimed at. At the basis bytes, no file is larger.
 -- mean_bytes: Mean size achieved.
+-- max_bytes: The room that every file fits in: the size asked for in bytes, or else the largest file.
 -- share_reached: Share of the files that met their target size. Below 1, read mean_bytes and not the ratio.
 SELECT
     dataset, condition, codec, kind, first(basis) AS basis, first(ratio) AS ratio,
@@ -10,6 +11,7 @@ SELECT
     count(*) AS images,
     avg(target_bytes) AS mean_target_bytes,
     avg(bytes) AS mean_bytes,
-    avg(reached::INT) AS share_reached
+    avg(reached::INT) AS share_reached,
+    greatest(max(bytes), max(target_bytes) FILTER (basis = 'bytes')) AS max_bytes
 FROM variants
 GROUP BY ALL

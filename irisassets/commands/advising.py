@@ -1,61 +1,75 @@
 """The command `advise`."""
 
+import json
 import textwrap
 
 import polars as pl
 
 from irisassets.catalog import settings
+from irisassets.catalog.run import Run
 from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
+from irisassets.database.connection import connect
 from irisassets.errors import InputError
 from irisassets.formats import table
+from irisassets.report import advice, recommendation
+from irisassets.tables import TABLES
+
+HEADINGS = {"fnmr_before": "FNMR before, %", "fnmr": "FNMR, %", "cautious_rise": "cautious rise"}
+KEY = (
+    "One side: a compressed image meets an uncompressed one, as when a card's image meets a live capture. Both sides: "
+    "the references are compressed too. The cautious rise, in points, also counts the pairs that nearly failed."
+)
 
 
-def advise(name: str, far: float, tolerance: float, segmenter: str | None, extractor: str | None) -> None:
-    from irisassets.catalog.run import Run
-    from irisassets.report import advice
-    from irisassets.tables import TABLES
-
-    if not 0 < far < 1:
-        raise InputError(f"--far is a fraction between 0 and 1, such as 0.001 for 0.1 %, not {far:g}.")
+def advise(
+    name: str,
+    fmr: float,
+    tolerance: float,
+    max_bytes: int | None,
+    segmenter: str | None,
+    extractor: str | None,
+    style: str,
+) -> None:
+    if not 0 < fmr < 1:
+        raise InputError(f"--fmr is a fraction between 0 and 1, such as 0.001 for 0.1 %, not {fmr:g}.")
     if not 0 < tolerance < 100:
         raise InputError(
             f"--tolerance is in percentage points between 0 and 100, such as 1.0, not {tolerance:g}."
         )
     store = Store()
     Run(Snapshot(store, settings.load(store), name), TABLES).require(*TABLES)
-    found = advice.advise(store, name, far, tolerance / 100, segmenter, extractor)
+    with connect(store, name) as connection:
+        question = advice.Question(fmr, tolerance / 100, max_bytes, segmenter, extractor)
+        found = advice.advise(store, connection, name, question)
+    print(_as_json(found) if style == "json" else _as_text(found))
 
-    _say(found.setting)
-    for scenario in advice.SCENARIOS:
-        if len(rows := found.budgets.filter(scenario=scenario)):
-            print(f"{scenario}: changes in percentage points\n{table(_for_reading(rows))}")
-    _say(
-        "rise: more false rejections. upper_bound: its 95 % limit. kept_boundaries: the rise if the iris is located "
-        "before compression. Where that is much lower, the segmenter is at fault and not the lost texture."
+
+def _as_text(found: advice.Advice) -> str:
+    blocks = [_filled(recommendation.sentence(found))]
+    if found.system["usable"]:
+        rows = recommendation.options(found).drop("upper_bound")
+        rows = rows.with_columns(
+            pl.col(pl.Float64).map_elements("{:z.2f}".format, pl.String).cast(pl.Decimal(scale=2))
+        )
+        blocks += [table(rows.rename(HEADINGS)).rstrip(), _filled(KEY)]
+    remarks = [*recommendation.remarks(found), recommendation.about_the_system(found)]
+    return "\n\n".join([*blocks, *map(_filled, remarks)])
+
+
+def _filled(paragraph: str) -> str:
+    return textwrap.fill(paragraph, 100, break_on_hyphens=False)
+
+
+def _as_json(found: advice.Advice) -> str:
+    shared = ("dataset", "segmenter", "extractor", "fmr", "fnmr_before", "tolerance", "subjects", "usable")
+    return json.dumps(
+        {name: found.system[name] for name in shared}
+        | {
+            "sentence": recommendation.sentence(found),
+            "remarks": recommendation.remarks(found),
+            "recommendations": found.choices.to_dicts(),
+            "identification": recommendation.searches(found).to_dicts(),
+        },
+        indent=2,
     )
-    for scenario in advice.SCENARIOS:
-        if scenario in found.sizes["scenario"]:
-            _say(" ".join(found.verdict(scenario)))
-    if found.caveat:
-        _say(found.caveat)
-
-
-def _for_reading(budgets: pl.DataFrame) -> pl.DataFrame:
-    points = {
-        "rise": "rise",
-        "upper_bound": "upper_bound",
-        "kept_boundaries": "rise_with_kept_boundaries",
-        "false_accepts": "far_change",
-    }
-    return budgets.select(
-        "codec",
-        bytes=pl.col("mean_bytes").round().cast(pl.Int64),
-        reached_pct=(100 * pl.col("share_reached")).floor().cast(pl.Int64),
-        **{name: (100 * pl.col(column)).cast(pl.Decimal(scale=2)) for name, column in points.items()},
-        subjects_changed="subjects_changed",
-    )
-
-
-def _say(paragraph: str) -> None:
-    print(textwrap.fill(paragraph, 100), end="\n\n")

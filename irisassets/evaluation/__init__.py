@@ -7,6 +7,8 @@ from irisassets.evaluation.bootstrap import (
     mean_replicates,
     subject_counts,
 )
+from irisassets.evaluation.cost import Cost, Pilot, supported_fmr
+from irisassets.evaluation.identification import Searches, identification_rates, searches
 from irisassets.evaluation.pairs import IMPOSTOR_CAP, Pairs, dominant_eyes, failed_images, fvc_pairs
 from irisassets.evaluation.rates import Rates, d_prime, error_rates, roc, threshold_at_far
 from irisassets.evaluation.rise import Rise, rise_in_rejections
@@ -15,9 +17,12 @@ from irisassets.evaluation.significance import Contrasts, contrasts, significanc
 __all__ = [
     "IMPOSTOR_CAP",
     "Contrasts",
+    "Cost",
     "Pairs",
+    "Pilot",
     "Rates",
     "Rise",
+    "Searches",
     "contrasts",
     "d_prime",
     "dominant_eyes",
@@ -26,11 +31,14 @@ __all__ = [
     "error_rates",
     "failed_images",
     "fvc_pairs",
+    "identification_rates",
     "interval",
     "mean_replicates",
     "rise_in_rejections",
     "roc",
+    "searches",
     "significance_bound",
     "subject_counts",
+    "supported_fmr",
     "threshold_at_far",
 ]

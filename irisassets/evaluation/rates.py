@@ -37,7 +37,7 @@ def error_rates(scores: Floats, genuine: Array) -> Rates:
     return Rates((low + high) / 2, low, high, frr_at_far0, frr_at(1e-3), frr_at(1e-4))
 
 
-def threshold_at_far(impostor_scores: Floats, far: float) -> float | None:
+def threshold_at_far(impostor_scores: Floats, far: float, weights: Floats | None = None) -> float | None:
     """The highest threshold that accepts at most `far` of the impostors; None if that is under one.
 
     It lies just below an impostor's score, so the worst score, which failures carry, is never accepted.
@@ -48,8 +48,20 @@ def threshold_at_far(impostor_scores: Floats, far: float) -> float | None:
     allowed = min(int(round(far * len(scores), 6)), len(scores) - 1)  # 0.29 * 100 falls short of 29
     if allowed < (1 if far else 0):
         return None
-    first_refused = np.partition(scores, allowed)[allowed]
+    first_refused = (
+        np.partition(scores, allowed)[allowed] if weights is None else _beyond(scores, weights, far)
+    )
     return float(np.nextafter(first_refused, -np.inf))  # in the scores' own precision, or it would round back
+
+
+def _beyond(scores: Floats, weights: Floats, share: float) -> np.floating:
+    """The lowest score that takes the weight of all scores up to it past this share."""
+    allowed = share * weights.sum() * (1 + 1e-9)
+    enough = min(int(allowed / weights.min()), len(scores) - 1)
+    lowest = np.argpartition(scores, enough)[: enough + 1]
+    lowest = lowest[scores[lowest].argsort()]
+    found: np.floating = scores[lowest[min((weights[lowest].cumsum() <= allowed).sum(), enough)]]
+    return found
 
 
 def d_prime(scores: Floats, genuine: Array) -> float | None:

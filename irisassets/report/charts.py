@@ -30,43 +30,22 @@ _SYSTEM = (
 
 
 def rejections(results: Results) -> Iterator[Chart]:
-    if (advice := results.advice) is None:
+    if isinstance(advice := results.advice, str):
         return
-    rows = advice.budgets.sort(pl.col("scenario") == "CCC", _CODEC_ORDER, "codec", "mean_bytes")
-    system = wording.system(advice.segmenter, advice.extractor)
-    y = Axis("More false rejections, points", "symlog", (0, 3))
-
-    def drawn(panel: pl.Expr, series: pl.Expr, rise: str, **more: pl.Expr) -> pl.DataFrame:
-        return points(
-            rows, panel=panel, series=series, x="mean_bytes", y=100 * pl.col(rise), missed=_MISSED, **more
-        )
-
-    def tolerance(curves: pl.DataFrame) -> pl.DataFrame:
-        return _level(curves.with_columns(level=100 * advice.tolerance), "tolerance")
-
-    curves = drawn(pl.col("scenario").replace(SCENARIOS), _CODEC, "rise")
+    curves = points(
+        advice.sizes,
+        panel=pl.col("scenario").replace(SCENARIOS),
+        series=pl.format("{}, {}", _CODEC, "kind"),
+        x="mean_bytes",
+        y=100 * pl.col("rise"),
+    )
     yield Chart(
         "rejections",
-        "False rejections added by compression",
-        f"For {system}, at the threshold that accepts {100 * advice.far:g} % of impostors before compression. "
-        "In percentage points, as measured; the scale is logarithmic above 1.",
+        "False non-matches added by compression",
+        f"At a false match rate of {wording.rate(advice.system['fmr'])}. The scale is logarithmic above 1.",
         BYTES,
-        y,
-        pl.concat([curves, tolerance(curves)]),
-    )
-    panel = pl.format("{}, {}", _CODEC, "scenario")
-    curves = drawn(
-        panel, pl.lit("measured"), "rise", low=100 * pl.col("rise"), high=100 * pl.col("upper_bound")
-    )
-    kept = drawn(panel, pl.lit("iris located before compression"), "rise_with_kept_boundaries")
-    yield Chart(
-        "rejections_by_codec",
-        "How high the rise could be, for each codec",
-        "The band reaches up to the 95 % bound. A size is shown to be safe where the band stays under the tolerance.",
-        BYTES,
-        y,
-        pl.concat([curves, kept, tolerance(curves)]),
-        folded=curves["panel"].n_unique() > 6,
+        Axis("Rise in FNMR, points", "symlog", (0, 3)),
+        pl.concat([curves, _level(curves.with_columns(level=100 * advice.question.tolerance), "tolerance")]),
     )
 
 

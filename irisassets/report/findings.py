@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
-from irisassets.report import wording
-from irisassets.report.advice import SCENARIOS, Advice, rounded_up, sizes_of
+from irisassets.report import recommendation, wording
 from irisassets.report.results import Results
-from irisassets.report.wording import count, listed, percent, points
+from irisassets.report.wording import count, listed, percent
 from irisassets.tables.mapping import Row
 
 MOST_NAMED = 8
@@ -102,87 +101,14 @@ def _dominance(results: Results) -> str | None:
 
 
 def _size(results: Results) -> Said:
-    if (advice := results.advice) is None:
-        if results["systems"].is_empty():
-            return []
-        if not results.matched_compressed:
-            return [
-                "Not tested.",
-                "No compressed images were matched. That takes a grid with codecs, such as `quick`, and images "
-                "that they can compress.",
-            ]
-        return [
-            "There are too few pairs to tell.",
-            "Fixing a threshold takes at least 100 pairs of different eyes. Add subjects, or set "
-            '`impostors = "all"` in the grid.',
-        ]
-    scenarios = [scenario for scenario in SCENARIOS if scenario in advice.sizes["scenario"]]
-    first = scenarios[0]
-    measured = pl.concat(advice.measured(scenario) for scenario in scenarios)
-    safe = pl.concat(advice.safe(scenario) for scenario in scenarios)
-    said: Said = [_size_in_short(advice, first), advice.setting]
-    if len(measured):
-        said += [
-            f"These are the smallest sizes at which, and above which, false rejections rose by at most "
-            f"{points(advice.tolerance)}. The bound says what the rise could be for other people's eyes, with 95 % "
-            "confidence; a size is shown safe once that too is within the limit. In CUC the enrolled images stay "
-            "uncompressed, and in CCC they are compressed too.",
-            measured.join(
-                safe, on=["scenario", "codec"], how="left", suffix="_safe", maintain_order="left"
-            ).select(
-                "scenario",
-                "codec",
-                bytes="mean_bytes",
-                bound_points=(1000 * pl.col("needed_tolerance")).ceil() / 10,
-                more_false_accepts_points=100 * pl.col("far_change"),
-                shown_safe_bytes="mean_bytes_safe",
-            ),
-        ]
-    doubts = [advice.caveat]
-    if advice.safe(first).is_empty():
-        least, supported = advice.least_tolerance(first)
-        doubts.append(
-            f"The smallest tolerance that this data supports is {points(least)}, which allows "
-            f"{sizes_of(supported.head(1))} ({first})."
-        )
-    hints = [
-        *advice.false_accepts(pl.concat([safe, measured])),
-        _blame(advice, first),
-        f"For other limits or systems, see `irisassets advise {results.name}`.",
+    if isinstance(advice := results.advice, str):
+        return ["No size can be recommended.", advice]
+    return [
+        recommendation.sentence(advice),
+        recommendation.options(advice),
+        *recommendation.remarks(advice),
+        recommendation.about_the_system(advice),
     ]
-    return said + [" ".join(filter(None, sentences)) for sentences in (doubts, hints) if any(sentences)]
-
-
-def _size_in_short(advice: Advice, scenario: str) -> str:
-    limit = f"{points(advice.tolerance)} of false rejections{' against uncompressed enrolment' * (scenario == 'CUC')}"
-    if len(safe := advice.safe(scenario).head(1)):
-        sizes, answer = safe, f"{sizes_of(safe)} adds at most {limit}."
-    elif len(sizes := advice.measured(scenario).head(1)):
-        answer = (
-            f"{sizes_of(sizes)} added at most {limit}, but this data cannot rule out "
-            f"{100 * rounded_up(sizes['needed_tolerance'][0]):.3g} points."
-        )
-    else:
-        return f"Even the largest tested size of each codec added more than {limit}."
-    return answer + " False accepts more than doubled there." * bool(advice.false_accepts(sizes))
-
-
-def _blame(advice: Advice, scenario: str) -> str | None:
-    """Whether the segmenter gives way before the texture does."""
-    kept = advice.named_in("condition_with_kept_boundaries", scenario).join(
-        advice.measured(scenario).select("codec", own="mean_target_bytes"),
-        on="codec",
-        how="left",
-        maintain_order="left",
-    )
-    if (
-        smaller := kept.filter(pl.col("own").is_null() | (pl.col("mean_target_bytes") < pl.col("own")))
-    ).is_empty():
-        return None
-    return (
-        f"The segmenter gives way before the texture does: with the iris located before compression, the measured "
-        f"rise ({scenario}) stays within the limit down to {sizes_of(smaller)}."
-    )
 
 
 def _history(results: Results) -> Said:

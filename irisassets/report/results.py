@@ -18,8 +18,6 @@ from irisassets.errors import InputError
 from irisassets.report import advice, edition, wording
 from irisassets.tables import TABLES, notes
 
-FARS = (0.001, 0.01)  # the first that the impostors suffice for fixes the threshold
-
 
 @dataclass
 class Results:
@@ -46,16 +44,12 @@ class Results:
         return database.rows(self.connection, query, {"name": self.name})
 
     @cached_property
-    def advice(self) -> advice.Advice | None:
-        """None without compressed files and their error rates, or with too few impostors to fix a threshold."""
-        far = next((far for far in FARS if far in self["rejections"]["far"]), None)
-        if far is None or not self.matched_compressed:
-            return None
-        return advice.advise(self.store, self.name, far)
-
-    @cached_property
-    def matched_compressed(self) -> bool:
-        return bool(self["recompression.eer_series"].filter(pl.col("codec") != "none")["mean_bytes"].count())
+    def advice(self) -> advice.Advice | str:
+        """For the default question, or else why there is none."""
+        try:
+            return advice.advise(self.store, self.connection, self.name, advice.Question())
+        except InputError as error:
+            return str(error)
 
     @cached_property
     def failures(self) -> pl.DataFrame:

@@ -31,7 +31,7 @@ def sections(results: Results, every_system: bool = False) -> list[Section]:
             "File size",
             "A system is tuned on uncompressed images and then given compressed ones. How many more genuine "
             "attempts does it turn away? Sizes are means of what the codecs achieved, not the targets.",
-            [*charts.rejections(results), *_budgets(results), *_sizes(results)],
+            [*charts.rejections(results), *_sizes(results)],
         ),
         Section(
             "Recognition",
@@ -75,33 +75,6 @@ def _paper(results: Results, view: str, values: str) -> pl.DataFrame:
     """A paper's table without the rows that this grid has no `values` for."""
     rows = results[view].drop("dataset")
     return rows.filter(pl.any_horizontal(pl.col(values).is_not_null()))
-
-
-def _budgets(results: Results) -> list[Listing]:
-    if (advice := results.advice) is None:
-        return []
-    points = {
-        "rise": "rise",
-        "upper_bound": "upper_bound",
-        "rise_with_kept_boundaries": "rise_with_kept_boundaries",
-        "false_accepts": "far_change",
-    }
-    return [
-        Listing(
-            "The rise at every size",
-            f"For {wording.system(advice.segmenter, advice.extractor)}. Changes are in percentage points. With kept "
-            "boundaries, the iris is located before compression.",
-            advice.budgets.select(
-                "scenario",
-                "codec",
-                "mean_bytes",
-                *_pct(reached="share_reached"),
-                *((100 * pl.col(column)).alias(f"{name}_points") for name, column in points.items()),
-                "subjects_changed",
-            ),
-            folded=True,
-        )
-    ]
 
 
 def _sizes(results: Results) -> list[Listing]:

@@ -9,6 +9,7 @@ CODEC_NAMES = {
     "avif": "AVIF",
     "jxl": "JPEG XL",
     "webp": "WebP",
+    "iso": "ISO record",
 }
 
 
@@ -22,7 +23,11 @@ def system(segmenter: str, extractor: str | None) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def people(number: int) -> str:
+    return "1 person" if number == 1 else f"{number:,} people"
 
 
 def listed(words: Iterable[str]) -> str:
@@ -34,5 +39,11 @@ def percent(fraction: float) -> str:
     return f"{100 * fraction:.2f} %"
 
 
+def rate(fraction: float) -> str:
+    """For a rate that was set and not measured: all its digits, and no more."""
+    return f"{100 * fraction:.12f}".rstrip("0").rstrip(".") + " %"
+
+
 def points(fraction: float) -> str:
-    return f"{100 * fraction:.3g} percentage point{'s' * (round(100 * fraction, 6) != 1)}"
+    number = f"{100 * fraction:.3g}"
+    return "1 percentage point" if number == "1" else f"{number} percentage points"

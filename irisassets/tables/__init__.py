@@ -6,10 +6,12 @@ Beside the tables stand what they share: `sources`, `columns`, `mapping`, `pictu
 from irisassets.tables.codes import CODES
 from irisassets.tables.compression_history import COMPRESSION_HISTORY
 from irisassets.tables.contrasts import CONTRASTS
+from irisassets.tables.costs import COSTS
 from irisassets.tables.dominant_eyes import DOMINANT_EYES
 from irisassets.tables.eers import EERS
 from irisassets.tables.fused_masks import FUSED_MASKS
 from irisassets.tables.ground_truth import GROUND_TRUTH
+from irisassets.tables.identification import IDENTIFICATION
 from irisassets.tables.images import IMAGES
 from irisassets.tables.locations import LOCATIONS
 from irisassets.tables.masks import MASKS
@@ -43,6 +45,8 @@ TABLES = (  # each after those that it reads
     CODES,
     SCORES,
     EERS,
+    IDENTIFICATION,
     CONTRASTS,
     REJECTIONS,
+    COSTS,
 )

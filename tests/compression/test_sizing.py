@@ -113,3 +113,17 @@ def test_bmp24_is_the_size_of_such_a_file(shape):
 def test_bad_input_is_named(image, request_, message):
     with pytest.raises(InputError, match=message):
         compress(image, "jpg", [request_])
+
+
+@pytest.mark.parametrize("codec", CODECS.built_in)
+def test_no_file_exceeds_a_ceiling_and_little_room_is_wasted(eye, codec):
+    requests = [(2500, None), (2500, 75), (4001, None)]
+    for (ceiling, _), file in zip(requests, compress(eye, codec, requests, True), strict=True):
+        assert file.reached and 0.75 * ceiling < len(file.data) <= ceiling
+
+
+def test_a_picture_is_prepared_after_the_cameras_jpeg(eye):
+    seen = []
+    compress(eye, "j2k", [(2000, 30)], prepare=lambda image: seen.append(image) or image[3:, 5:])
+    camera = CODECS["jpg"].decode(CODECS["jpg"].encode(eye, 30))
+    assert {image.tobytes() for image in seen} == {eye.tobytes(), camera.tobytes()}

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
 from irisassets.errors import InputError
 from irisassets.evaluation import (
+    eer_interval,
     eer_replicates,
     error_rates,
     fvc_pairs,
@@ -65,3 +66,35 @@ def test_an_interval_is_the_middle_95_per_cent_unless_too_many_replicates_are_un
 def test_subjects_that_do_not_fit_the_counts_are_refused(subject):
     with pytest.raises(InputError, match="ubject"):
         eer_replicates([0.1, 0.5], [True, False], [0, 0], subject, subject_counts(3))
+
+
+def test_faultless_pairs_leave_an_eer_the_binomial_interval_over_the_eyes():
+    exact = stats.binomtest(0, 30).proportion_ci(0.95)
+    assert eer_interval(np.zeros(1000), 15, 30) == pytest.approx((0, exact.high))
+
+
+@pytest.mark.parametrize(
+    ("bad_images", "bad_eyes", "gap"),
+    [(0, 0, 5), (0, 0, 3), (0.01, 0, 9), (0, 0.03, 9), (0, 0.08, 9)],
+    ids=["small overlap", "large overlap", "bad images", "few bad eyes", "many bad eyes"],
+)
+def test_the_interval_of_90_genuine_pairs_covers_the_true_eer_95_times_in_100(bad_images, bad_eyes, gap):
+    rng, eye = np.random.default_rng(0), np.arange(90) // 3
+    pairs = fvc_pairs(eye)
+    first, second, genuine = pairs.first, pairs.second, pairs.genuine
+    # Both kinds of score are normal with variance 1, but a genuine pair with a bad image scores like an impostor.
+    spoilt = 1 - (1 - bad_images) ** 2 * (1 - bad_eyes)
+    threshold = optimize.brentq(
+        lambda t: stats.norm.cdf(t) - spoilt * stats.norm.sf(t) - (1 - spoilt) * stats.norm.sf(t + gap), -9, 9
+    )
+    covered = 0
+    for _ in range(200):
+        bad = (rng.random(90) < bad_images) | (rng.random(30) < bad_eyes)[eye]
+        own = np.where(genuine, rng.normal(size=15)[first // 6], rng.normal(size=len(first)))
+        scores = (own + rng.normal(size=len(first))) / np.sqrt(2) - gap * (
+            genuine & ~bad[first] & ~bad[second]
+        )
+        replicates = eer_replicates(scores, genuine, first // 6, second // 6, subject_counts(15))
+        low, high = eer_interval(replicates, 15, 30)
+        covered += low <= stats.norm.cdf(threshold) <= high
+    assert covered >= 190

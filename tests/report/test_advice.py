@@ -1,75 +1,146 @@
-import duckdb
+"""From the table `costs` to the words. The tests plant their own costs in a private copy of the database."""
+
+import json
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
-from irisassets.database.views import views
-from irisassets.report.advice import Advice, rounded_up
+from irisassets.database.connection import connect, rows
+from irisassets.errors import InputError
+from irisassets.report import recommendation
+from irisassets.report.advice import Question, advise
+from tests.support import NAME
+
+SIZES = (8000, 4000, 2000)
+FINE, CLOSE, BAD = (0.0, 0.002), (0.005, 0.02), (0.05, 0.09)  # the measured rise, and the cautious one
 
 
-def advice_for(tolerance=0.01, subjects=400, far_change=0.0, **codecs):
-    """From each codec's rise and upper bound at targets of 8,000, 4,000 and 2,000 bytes, missed by 10."""
-    budgets = pl.DataFrame(
-        {"dataset": "d", "segmenter": "s", "extractor": "x", "far": 0.001, "scenario": "CUC", "codec": codec}
-        | {
-            "condition": f"{codec} {size}",
-            "mean_target_bytes": size,
-            "mean_bytes": size + 10,
-            "share_reached": 1.0,
+@pytest.fixture
+def connection(finished):
+    with connect(finished, NAME) as opened:
+        yield opened
+
+
+@pytest.fixture
+def ask(finished, connection):
+    """Each kind's rises at `SIZES`. With both sides compressed, they are three times as high."""
+
+    def answer(kinds, subjects=100, fnmr_before=0.01, fmr=0.001, impostor_pairs=5000, **question):
+        cells = pl.DataFrame(
+            {"condition": f"{kind} {size}", "kind": kind, "max_bytes": size, "scenario": scenario}
+            | {
+                "fnmr": fnmr_before + times * rise,
+                "cautious_rise": times * cautious,
+                "margin_kept": size / 9000,
+            }
+            for kind, rises in kinds.items()
+            for size, (rise, cautious) in zip(SIZES, rises, strict=True)
+            for scenario, times in (("CUC", 1), ("CCC", 3))
+        )
+        same = {
+            "dataset": NAME,
+            "segmenter": "caht",
+            "extractor": "lg",
+            "codec": "iso",
+            "basis": "bytes",
+            "fmr": fmr,
         }
-        | {
-            "rise": rise,
-            "upper_bound": bound,
-            "far_change": far_change * (size == 2000),
+        same |= {
+            "fnmr_before": fnmr_before,
+            "upper_bound": 0.0321,
             "subjects": subjects,
+            "impostor_pairs": impostor_pairs,
         }
-        for codec, rows in codecs.items()
-        for size, (rise, bound) in zip((8000, 4000, 2000), rows, strict=True)
-    ).with_columns(
-        needed_tolerance=pl.col("upper_bound").cum_max().over("codec"),
-        worst_rise=pl.col("rise").cum_max().over("codec"),
-        worst_rise_with_kept_boundaries=0.0,
+        connection.register(
+            "planted", cells.with_columns(**{name: pl.lit(value) for name, value in same.items()})
+        )
+        connection.execute("CREATE OR REPLACE VIEW costs AS SELECT * EXCLUDE max_bytes FROM planted")
+        connection.execute(
+            "CREATE OR REPLACE VIEW conditions AS "
+            "SELECT DISTINCT dataset, condition, max_bytes, max_bytes - 20 AS mean_bytes FROM planted"
+        )
+        return advise(finished, connection, NAME, Question(**question))
+
+    return answer
+
+
+def said(advice):
+    return " ".join([recommendation.sentence(advice), *recommendation.remarks(advice)])
+
+
+def test_the_sentence_names_kind_codec_size_both_rates_and_the_people(ask):
+    advice = ask({"whole": [FINE, CLOSE, BAD], "masked": [FINE, (0.002, 0.008), CLOSE]})
+    assert recommendation.sentence(advice) == (
+        "Use cropped and masked irises in ISO records (JPEG 2000) of at most 4,000 bytes: matched against uncompressed "
+        "images at a false match rate (FMR) of 0.1 %, they take the false non-match rate (FNMR) from 1.00 % to 1.20 %, "
+        "and a cautious estimate of the rise, from 100 people, is 0.80 points."
     )
-    with duckdb.connect() as connection:
-        connection.execute("SET VARIABLE tolerance = ?", [tolerance])
-        sizes = connection.sql(next(view.query for view in views() if view.name == "advice")).pl()
-    return Advice("s", "x", False, 0.01, 0.001, tolerance, budgets, sizes)
+    assert "under 3.21 points; proving 1 percentage point takes at least 299 people" in said(advice)
+    assert recommendation.options(advice).select("compressed", "verdict", "kind", "bytes").rows() == [
+        ("one side", "use", "masked", 4000),
+        ("one side", "runner-up", "whole", 8000),
+        ("both sides", "use", "masked", 8000),
+        ("both sides", "runner-up", "whole", 8000),
+    ]
 
 
-SAFE, UNSURE, BAD = (0.0, 0.008), (0.005, 0.0231), (0.05, 0.09)
+def test_a_lucky_small_size_is_not_recommended_and_a_kind_without_one_has_a_null(ask, connection):
+    ask({"cropped": [FINE, BAD, FINE], "whole": [BAD, BAD, FINE]})
+    found = rows(connection, "SELECT kind, max_bytes, best FROM recommendations WHERE scenario = 'CUC'")
+    assert found.rows() == [("cropped", 8000, True), ("whole", None, False)]
 
 
-def test_the_achieved_size_is_named_and_a_lucky_small_one_is_not():
-    (sentence,) = advice_for(jpg=[SAFE, BAD, SAFE], j2k=[SAFE, SAFE, BAD]).verdict("CUC")
-    assert sentence.endswith("JPEG 2000 at 4,010 bytes and JPEG at 8,010 bytes.")
+def test_a_wider_tolerance_allows_a_smaller_size(ask):
+    assert ask({"masked": [FINE, CLOSE, BAD]}, tolerance=0.02).best("CUC")["max_bytes"] == 4000
 
 
-def test_with_no_safe_size_the_tolerance_that_is_named_gives_one():
-    codecs = {"jpg": [UNSURE, UNSURE, BAD], "avif": [BAD, BAD, BAD]}
-    said = " ".join(advice_for(**codecs).verdict("CUC"))
-    assert "no tested size is shown" in said and "AVIF" not in said
-    assert "supports is 2.4 percentage points, for JPEG at 4,010 bytes" in said
-    assert advice_for(0.024, **codecs).sizes["mean_bytes"].drop_nulls().to_list() == [4010]
+def test_where_no_size_will_do_the_least_harmful_is_named_but_not_recommended(ask):
+    advice = ask({"whole": [BAD] * 3, "masked": [CLOSE, BAD, BAD]})
+    assert said(advice).startswith(
+        "No tested size is likely to cost under 1 percentage point, not even cropped and"
+    )
+    assert set(recommendation.options(advice)["verdict"]) == {"none will do"}
 
 
-def test_a_codec_without_a_safe_size_is_named_beside_those_with_one():
-    said = " ".join(advice_for(jpg=[SAFE, SAFE, SAFE], webp=[UNSURE, BAD, BAD]).verdict("CUC"))
-    assert "JPEG at 2,010 bytes. For WebP none does" in said
-
-
-@pytest.mark.parametrize(("change", "warned"), [(0.0005, False), (0.03, True)])
-def test_a_size_that_lets_impostors_in_comes_with_a_warning(change, warned):
-    said = " ".join(advice_for(far_change=change, jpg=[SAFE, SAFE, SAFE]).verdict("CUC"))
+def test_a_card_gets_the_least_harmful_way_to_fit_and_its_cost(ask):
+    kinds = {"whole": [FINE, BAD, BAD], "masked": [FINE, CLOSE, FINE]}
+    text = said(ask(kinds, max_bytes=5000))
     assert (
-        "false accepts: with JPEG at 2,010 bytes (CUC) they rise by 3 percentage points" in said
-    ) == warned
+        text.startswith("To fit 5,000 bytes, use cropped and masked irises") and "at most 4,000 bytes" in text
+    )
+    assert "from 1.00 % to 1.50 %" in text and "more than the tolerance" in text
+    with pytest.raises(InputError, match=r"smallest is 2,000.*bytes = \[1999\]"):
+        ask(kinds, max_bytes=1999)
 
 
-def test_too_few_subjects_are_named_as_the_cause():
-    # The rule of three: no event among n subjects leaves a rate of about 3 / n.
-    assert "under 5.9 percentage points" in advice_for(subjects=50, jpg=[BAD] * 3).caveat
-    assert "at least 299 subjects" in advice_for(subjects=298, jpg=[BAD] * 3).caveat
-    assert advice_for(subjects=299, jpg=[BAD] * 3).caveat is None
+@pytest.mark.parametrize("max_bytes", [None, 4000])
+def test_a_system_that_fails_without_compression_gets_no_size(ask, max_bytes):
+    advice = ask({"masked": [(0, 0)] * 3}, fnmr_before=1.0, max_bytes=max_bytes)
+    assert "too poor even without compression" in said(advice)
+    assert not advice.choices["best"].any()
 
 
-def test_a_bound_is_never_rounded_down():
-    assert [rounded_up(bound) for bound in (0.023, 0.0231, 0.023 + 1e-15)] == [0.023, 0.024, 0.024]
+def test_a_small_pilot_is_called_a_first_guide(ask):
+    assert "with only 15 people that is a first guide" in said(ask({"masked": [FINE] * 3}, subjects=15))
+
+
+@pytest.mark.parametrize(
+    ("asked", "remedy"),
+    [
+        # All 90 images make 3,915 pairs of different eyes, and 15 * (10,000 / 3,915) ** 0.5 is 23.97.
+        (0.001, 'at least 1,000 pairs, which `impostors = "all"` in the grid would give'),
+        (0.0001, "at least 10,000 pairs, or about 24 people"),
+    ],
+)
+def test_an_fmr_beyond_the_data_gets_the_nearest_and_what_more_would_take(ask, asked, remedy):
+    advice = ask({"masked": [FINE] * 3}, subjects=15, fmr=0.003, impostor_pairs=435)
+    text = said(replace(advice, question=Question(fmr=asked)))
+    assert "(FMR) of 0.3 %" in text and "0.3 % is the nearest" in text and remedy in text
+
+
+def test_the_commands_json_has_the_rows_of_the_view(irisassets, copy, connection):
+    answer = json.loads(irisassets("advise", NAME, "--tolerance", 30, "--format", "json").out)
+    connection.execute("SET VARIABLE tolerance = 0.3")
+    assert answer["recommendations"] == rows(connection, "FROM recommendations").to_dicts()
+    assert answer["sentence"].startswith("Use whole images in JPEG files of at most")

@@ -1,0 +1,128 @@
+"""Does a size that was recommended from a small pilot hold for everybody else?
+
+Each draw takes some people of a data set as a pilot, and asks the view `recommendations` as if there were no others.
+The size holds if the FNMR of all the other people rises by at most the tolerance, at the same FMR.
+"""
+
+import argparse
+
+import duckdb
+import numpy as np
+import polars as pl
+
+from irisassets import Catalog, evaluation, recognition
+from irisassets.catalog.protocol import Protocol, pairs_of
+from irisassets.database.views import views
+from irisassets.formats import table
+
+SYSTEM = {"segmenter": "consensus", "extractor": "daugman"}
+FMR, TOLERANCE = 0.001, 0.01
+DRAWS, PILOTS = 100, (25, 100)
+
+
+class Population:
+    """A data set that was run with the grid `storage`."""
+
+    def __init__(self, catalog, name):
+        self.protocol = Protocol(catalog.scan("images").filter(dataset=name))
+        self.person, self.people = self.protocol.subjects("all")
+        self.conditions = catalog.sql("FROM conditions WHERE dataset = ? AND codec = 'iso'", [name])
+        codes = catalog.scan("codes").filter(dataset=name, **SYSTEM).sort("image_id").collect()
+        self.codes = {key: rows["code"].to_list() for (key,), rows in codes.group_by("condition")}
+
+    def scores(self, condition, scenario):
+        """Of every image with every later one, since a pilot has pairs that the catalog's sample lacks."""
+        count = len(self.person)
+        first, second = np.triu_indices(count, 1)
+        references = self.codes["none" if scenario == "CUC" else condition]
+        scores = np.zeros((count, count), np.float32)
+        scores[first, second] = recognition.match(
+            references, self.codes[condition], first, second, SYSTEM["extractor"]
+        )
+        return scores
+
+    def of(self, people):
+        """With the pairs that a data set of just these people would get."""
+        images = np.flatnonzero(np.isin(self.person, people)).astype(np.int32)
+        pairs = pairs_of(self.protocol.eyes[images], "sample")
+        return evaluation.Pilot(images[pairs.first], images[pairs.second], pairs.genuine, self.person)
+
+
+def trials(population, seed=0):
+    """For each draw and condition: the pilot's row of the table `costs`, and the rise for the others."""
+    rng, everyone = np.random.default_rng(seed), np.arange(population.people)
+    draws = [np.split(rng.permutation(everyone), [size]) for size in PILOTS for _ in range(DRAWS)]
+    groups = [(len(chosen), population.of(chosen), population.of(rest)) for chosen, rest in draws]
+    whole, original = population.of(everyone), population.scores("none", "CCC")
+    before = {
+        group: original[group.first, group.second] for _, *both in [*groups, (0, whole)] for group in both
+    }
+    fnmr_before = {group: group.fnmr(scores, FMR) for group, scores in before.items()}
+    rows = []
+    for condition in population.conditions["condition"]:
+        for scenario in ("CUC", "CCC"):
+            scores = population.scores(condition, scenario)
+
+            def rise(group, scores=scores):
+                return group.fnmr(scores[group.first, group.second], FMR) - fnmr_before[group]
+
+            cell = {"condition": condition, "scenario": scenario, "rise_of_all": rise(whole)}
+            for number, (size, pilot, others) in enumerate(groups):
+                cost = pilot.cost(before[pilot], scores[pilot.first, pilot.second], FMR)
+                rows.append(
+                    cell | vars(cost) | {"dataset": number, "subjects": size, "rise_of_others": rise(others)}
+                )
+    return pl.DataFrame(rows).join(population.conditions.drop("dataset"), on="condition")
+
+
+def recommended(rows):
+    """The product's own views, with each draw standing in for a data set."""
+    system = {name: pl.lit(value) for name, value in SYSTEM.items()}
+    rows = rows.with_columns(**system, fmr=FMR, impostor_pairs=None, place=1)
+    with duckdb.connect() as connection:
+        connection.register("costs", rows.drop("max_bytes", "mean_bytes", "place"))
+        connection.register(
+            "conditions", rows.select("dataset", "condition", "max_bytes", "mean_bytes").unique()
+        )
+        connection.register("systems", rows.select("dataset", *SYSTEM, "place").unique())
+        connection.execute("SET VARIABLE tolerance = ?", [TOLERANCE])
+        for view in (view for view in views() if view.name in ("tested_sizes", "recommendations")):
+            connection.execute(f"CREATE VIEW {view.name} AS {view.query}")
+        return connection.sql("SELECT dataset, scenario, condition FROM recommendations WHERE best").pl()
+
+
+def summary(rows):
+    """A pilot that gets no size counts as not holding."""
+    chosen = rows.join(recommended(rows), on=["dataset", "scenario", "condition"], how="semi")
+    smallest = (
+        rows.filter(pl.col("rise_of_all") <= TOLERANCE)
+        .group_by("scenario")
+        .agg(smallest_that_holds=pl.min("max_bytes"))
+    )
+    return (
+        chosen.group_by("scenario", people="subjects")
+        .agg(
+            got_a_size=pl.len(),
+            held=(pl.col("rise_of_others") <= TOLERANCE).sum(),
+            median_bytes=pl.median("max_bytes"),
+            worst_rise_points=100 * pl.max("rise_of_others"),
+        )
+        .join(smallest, on="scenario", how="left")
+        .sort("scenario", "people", descending=[True, False])
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.pilots", description=__doc__)
+    parser.add_argument("catalog", help="the catalog's folder")
+    parser.add_argument(
+        "name", help=f"a data set of well over {max(PILOTS)} people, run with the grid storage"
+    )
+    options = parser.parse_args()
+    print(
+        f"Of {DRAWS} pilots each:\n{table(summary(trials(Population(Catalog(options.catalog), options.name))))}"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""What a change of the images costs in false non-matches, at the same false match rate. People weigh equally."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from irisassets.arrays import Floats, Ints, Mask
+from irisassets.errors import InputError
+from irisassets.evaluation.bootstrap import subject_counts
+from irisassets.evaluation.rates import threshold_at_far
+from irisassets.evaluation.rise import rise_in_rejections
+
+LEAST_MARGIN = 0.25
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rates are fractions, and means over people."""
+
+    threshold: float
+    fnmr_before: float
+    fnmr: float
+    cautious_rise: float
+    upper_bound: float
+    margin_kept: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    """Pairs of images, and the person in each image."""
+
+    first: Ints
+    second: Ints
+    genuine: Mask
+    person: Ints
+
+    @property
+    def people(self) -> int:
+        """Those who have a genuine pair."""
+        return len(self._pairs_each)
+
+    def margins(self, scores: Floats, fmr: float) -> tuple[float, Floats]:
+        """The threshold for this FMR, and how far inside it each genuine pair lies. Below 0 is a non-match."""
+        threshold = threshold_at_far(scores[~self.genuine], fmr, self._impostor_weights)
+        if threshold is None:
+            raise InputError(
+                f"{len(self._impostor_weights):,} impostor pairs are too few for an FMR of {fmr:g}."
+            )
+        return threshold, threshold - scores[self.genuine].astype(np.float64)
+
+    def fnmr(self, scores: Floats, fmr: float) -> float:
+        return float(self._shares(self.margins(scores, fmr)[1] < 0).mean())
+
+    def cost(self, before: Floats, after: Floats, fmr: float) -> Cost:
+        """Each side gets its own threshold. Compressed eyes look more alike, so the old one would hide the cost."""
+        (_, had), (threshold, has) = self.margins(before, fmr), self.margins(after, fmr)
+        refused_before, refused = self._shares(had < 0), self._shares(has < 0)
+        at_risk = self._shares(has < LEAST_MARGIN * np.maximum(had, 0))
+        strict = rise_in_rejections(
+            refused_before, refused, np.arange(self.people), subject_counts(self.people)
+        )
+        usual = float(np.median(had)), float(np.median(has))
+        return Cost(
+            threshold=threshold,
+            fnmr_before=float(refused_before.mean()),
+            fnmr=float(refused.mean()),
+            cautious_rise=float((at_risk - refused_before).mean()),
+            upper_bound=strict.upper,
+            margin_kept=max(usual[1], 0) / usual[0] if usual[0] > 0 else None,
+        )
+
+    def _shares(self, chosen: Mask) -> Floats:
+        """For each person, the share of their genuine pairs that is chosen."""
+        return np.asarray(np.bincount(self._owner, chosen) / self._pairs_each)
+
+    @cached_property
+    def _owner(self) -> Ints:
+        return np.unique(self.person[self.first[self.genuine]], return_inverse=True)[1]
+
+    @cached_property
+    def _pairs_each(self) -> Ints:
+        return np.bincount(self._owner)
+
+    @cached_property
+    def _impostor_weights(self) -> Floats:
+        """Such that any two people count alike, however many images they have."""
+        one, other = self.first[~self.genuine], self.second[~self.genuine]
+        images = np.bincount(self.person[np.union1d(one, other)])
+        return np.asarray(1 / (images[self.person[one]] * images[self.person[other]]))
+
+
+def supported_fmr(fmr: float, impostor_pairs: int) -> float:
+    """This rate, or else the lowest of one significant digit at which the pairs hold a false match."""
+    if round(fmr * impostor_pairs, 6) >= 1:
+        return fmr
+    scale = 10 ** len(str(impostor_pairs))
+    return float(-(-scale // impostor_pairs) / scale)

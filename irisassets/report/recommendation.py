@@ -1,0 +1,170 @@
+"""A recommended file size in plain words, for the command `advise` and for the report."""
+
+import math
+
+import polars as pl
+
+from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.evaluation import IMPOSTOR_CAP
+from irisassets.evaluation.bootstrap import ALPHA
+from irisassets.report import wording
+from irisassets.report.advice import Advice
+from irisassets.report.wording import percent, points
+from irisassets.tables.mapping import Row
+
+SMALLEST_TRIED_PILOT = 25  # people, in the benchmark that warrants the rule
+RUNNERS_UP = 2
+COMPRESSED = {"CUC": "one side", "CCC": "both sides"}
+_AGAINST = {"CUC": "matched against uncompressed images", "CCC": "matched against each other"}
+
+
+def sentence(advice: Advice) -> str:
+    system, question, best = advice.system, advice.question, advice.best(advice.scenario)
+    rate = f"at a false match rate (FMR) of {wording.rate(system['fmr'])}"
+    if not system["usable"]:
+        return (
+            f"No size can be recommended, because {wording.system(system['segmenter'], system['extractor'])} is too "
+            f"poor even without compression: {rate}, its false non-match rate (FNMR) is "
+            f"{percent(system['fnmr_before'])}."
+        )
+    size = best or advice.least_harmful(advice.scenario).row(0, named=True)
+    effect = (
+        f"{_AGAINST[advice.scenario]} {rate}, they take the false non-match rate (FNMR) from "
+        f"{percent(size['fnmr_before'])} to {percent(size['fnmr'])}"
+    )
+    if best is None:
+        return (
+            f"No tested size is likely to cost under {points(question.tolerance)}, not even {files(size)}: {effect}, "
+            f"and {_outlook(size)}."
+        )
+    opening = "Use" if question.max_bytes is None else f"To fit {question.max_bytes:,} bytes, use"
+    return f"{opening} {files(best)}: {effect}, and {_outlook(best)}."
+
+
+def files(size: Row) -> str:
+    kind = {"whole": "whole images", "cropped": "cropped irises", "masked": "cropped and masked irises"}[
+        size["kind"]
+    ]
+    form = "ISO records (JPEG 2000)" if size["codec"] == "iso" else f"{wording.codec(size['codec'])} files"
+    return f"{kind} in {form} of at most {size['max_bytes']:,} bytes"
+
+
+def _outlook(size: Row) -> str:
+    rise, people = f"{100 * size['cautious_rise']:z.2f} points", wording.people(size["subjects"])
+    if size["subjects"] < SMALLEST_TRIED_PILOT:
+        return f"a cautious estimate of the rise is {rise}, though with only {people} that is a first guide"
+    return f"a cautious estimate of the rise, from {people}, is {rise}"
+
+
+def options(advice: Advice) -> pl.DataFrame:
+    """The best size and its runners-up for each scenario, or else the least harmful one. Rates are in per cent."""
+    parts = []
+    for scenario in advice.sizes["scenario"].unique(maintain_order=True):
+        ranked = advice.ranking.filter(scenario=scenario).head(1 + RUNNERS_UP)
+        verdict = pl.when("best").then(pl.lit("use")).otherwise(pl.lit("runner-up"))
+        if ranked.is_empty():
+            ranked, verdict = advice.least_harmful(scenario), pl.lit("none will do")
+        parts.append(
+            ranked.select(
+                compressed=pl.lit(COMPRESSED[scenario]),
+                verdict=verdict,
+                kind="kind",
+                codec="codec",
+                bytes="max_bytes",
+                **{
+                    name: 100 * pl.col(name)
+                    for name in ("fnmr_before", "fnmr", "cautious_rise", "upper_bound")
+                },
+            )
+        )
+    return pl.concat(parts)
+
+
+def remarks(advice: Advice) -> list[str]:
+    """What qualifies the sentence, the most pressing first."""
+    said = [_other_fmr(advice)]
+    if not advice.system["usable"]:
+        said.append(
+            "A rise says little about a system that already misses so many. Check the labels and the images, or ask "
+            "about another system or a higher FMR."
+        )
+    elif best := advice.best(advice.scenario):
+        said += [_over_tolerance(advice, best), _proof(advice, best), _one_to_many(advice, best)]
+    return [remark for remark in said if remark]
+
+
+def _other_fmr(advice: Advice) -> str | None:
+    asked, used, pairs = advice.question.fmr, advice.system["fmr"], advice.system["impostor_pairs"]
+    if used == asked:
+        return None
+    needed = math.ceil(round(1 / asked, 6))
+    if needed > IMPOSTOR_CAP:
+        remedy = f"and irisassets compares at most {IMPOSTOR_CAP:,}"
+    elif needed <= advice.possible_impostors:
+        remedy = 'which `impostors = "all"` in the grid would give'
+    else:
+        # Pairs grow with the square of the people.
+        people = math.ceil(advice.system["subjects"] * math.sqrt(needed / advice.possible_impostors))
+        remedy = f'or about {people:,} people with `impostors = "all"` in the grid'
+    return (
+        f"An FMR of {wording.rate(asked)} is beyond these {pairs:,} pairs of different eyes, and {wording.rate(used)} "
+        f"is the nearest that they support. It would take at least {needed:,} pairs, {remedy}."
+    )
+
+
+def _over_tolerance(advice: Advice, best: Row) -> str | None:
+    if best["cautious_rise"] <= advice.question.tolerance:
+        return None
+    return f"That is more than the tolerance of {points(advice.question.tolerance)}."
+
+
+def _proof(advice: Advice, best: Row) -> str:
+    tolerance = advice.question.tolerance
+    said = (
+        "What the data proves, with 95 % confidence, is a rise of under "
+        f"{100 * best['upper_bound']:.2f} points"
+    )
+    needed = math.ceil(math.log(ALPHA) / math.log1p(-tolerance))
+    if best["subjects"] >= needed:
+        return f"{said}."
+    return f"{said}; proving {points(tolerance)} takes at least {needed:,} people."
+
+
+def searches(advice: Advice) -> pl.DataFrame:
+    """One-to-many search without compression, and then with the size that the sentence names. Empty if not run."""
+    best = advice.best(advice.scenario) or {"condition": None}
+    before = advice.searches.filter(condition=UNCOMPRESSED)
+    after = advice.searches.filter(
+        pl.col("condition").eq_missing(best["condition"]), scenario=advice.scenario
+    )
+    return pl.concat([before, after]) if len(after) else after
+
+
+def _one_to_many(advice: Advice, best: Row) -> str:
+    if (rows := searches(advice)).is_empty():
+        if best["segmenter"] == best["extractor"]:
+            return "One-to-many search is not measured for imported scores."
+        return "One-to-many search was not tested. Set `identification = true` in the grid."
+    before, after = rows.iter_rows(named=True)
+    sample = ", a sample" if after["sampled"] else ""
+    said = (
+        f"In {after['searches']:,} searches of a gallery of {after['gallery']:,} eyes{sample}, the right eye comes "
+        f"first in {percent(after['rank_1'])} ({percent(before['rank_1'])} uncompressed)"
+    )
+    if after["fnir_at_fpir_1e2"] is not None:
+        said += (
+            f", and is missed in {percent(after['fnir_at_fpir_1e2'])} ({percent(before['fnir_at_fpir_1e2'])}) when "
+            "1 % of strangers may match someone"
+        )
+    return f"{said}. A larger gallery has more errors."
+
+
+def about_the_system(advice: Advice) -> str:
+    segmenter, extractor = advice.system["segmenter"], advice.system["extractor"]
+    said = f"The system is {wording.system(segmenter, extractor)}. Another matcher may need more bytes."
+    imported = advice.systems.filter(
+        pl.col("segmenter") == pl.col("extractor"), pl.col("segmenter") != segmenter
+    )
+    for name in imported["segmenter"]:
+        said += f" For {name}, ask `irisassets advise {advice.system['dataset']} --segmenter {name}`."
+    return said

@@ -1,0 +1,117 @@
+"""What each compression costs a system in false non-matches, at the same false match rate."""
+
+from dataclasses import asdict
+from functools import cache
+
+import polars as pl
+
+from irisassets import evaluation
+from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.protocol import protocol_of
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns
+from irisassets.tables.images import IMAGES
+from irisassets.tables.mapping import Row, map_rows
+from irisassets.tables.scores import CELL, SCORES, of_cell
+from irisassets.tables.sources import LABELS
+
+FMRS = (0.01, 0.001, 0.0001)
+LEAST_IMPOSTORS = 10
+
+
+def wanted(design: Design) -> pl.DataFrame:
+    compressed = design.comparisons.filter(
+        pl.col("condition") != UNCOMPRESSED, pl.col("condition") == pl.col("single"), pl.col("role") != "kept"
+    )
+    return compressed.select(
+        *columns.CONDITION,
+        *columns.SYSTEM,
+        baseline_condition=pl.lit(UNCOMPRESSED),
+        baseline_scenario=pl.lit("CCC"),
+        fmrs=pl.lit(FMRS, pl.List(pl.Float64)),
+        rows=len(FMRS),
+    )
+
+
+def weigh(
+    wanted: pl.LazyFrame,
+    images: pl.LazyFrame,
+    labels: pl.LazyFrame,
+    before: pl.LazyFrame,
+    after: pl.LazyFrame,
+) -> pl.LazyFrame:
+    protocol = protocol_of(images, labels)
+
+    @cache
+    def uncompressed(segmenter: str, extractor: str) -> tuple[evaluation.Pilot, pl.DataFrame]:
+        cell = dict(zip(CELL, (UNCOMPRESSED, segmenter, extractor, "CCC"), strict=True))
+        pairs = of_cell(before, cell, protocol).sort("first", "second")
+        first, second, genuine = (pairs[name].to_numpy() for name in ("first", "second", "genuine"))
+        return evaluation.Pilot(first, second, genuine, person=protocol.subjects("all")[0]), pairs
+
+    def costs(cell: Row, asked: list[float]) -> list[Row | None]:
+        pilot, pairs = uncompressed(cell["segmenter"], cell["extractor"])
+        # A system has the same pairs under every condition, or none where its scores were not imported.
+        scores = of_cell(after, cell, protocol).sort("first", "second")["score"].to_numpy()
+        impostors = int((~pilot.genuine).sum())
+        if impostors < LEAST_IMPOSTORS or not pilot.genuine.any() or not len(scores):
+            return [None] * len(asked)
+        counts = {
+            "subjects": pilot.people,
+            "genuine_pairs": len(pairs) - impostors,
+            "impostor_pairs": impostors,
+        }
+        return [
+            asdict(pilot.cost(pairs["score"].to_numpy(), scores, fmr)) | counts | {"fmr": fmr}
+            for fmr in (evaluation.supported_fmr(rate, impostors) for rate in asked)
+        ]
+
+    rows = map_rows(
+        costs, wanted.with_columns(cell=pl.struct(CELL), asked="fmrs").explode("asked"), each=["asked"]
+    )
+    return rows.unique([*CELL, "fmr"], maintain_order=True) if "fmr" in rows.collect_schema() else rows
+
+
+COSTS = Table(
+    name="costs",
+    description="One row for each single compression, system and FMR: the FNMR before and after. People weigh equally.",
+    stage="answers",
+    columns=columns.CONDITION
+    | columns.SYSTEM
+    | {
+        "fmr": Column(
+            pl.Float64,
+            "The false match rate that is held: 1, 0.1 or 0.01 %, or the lowest that the pairs support.",
+        ),
+        "threshold": Column(pl.Float64, "Scores up to this are matches, under this condition."),
+        "fnmr_before": Column(pl.Float64, "False non-match rate on the uncompressed images."),
+        "fnmr": Column(pl.Float64, "False non-match rate under this condition."),
+        "cautious_rise": Column(
+            pl.Float64, "The rise in FNMR to plan for. It also counts the pairs that nearly failed."
+        ),
+        "upper_bound": Column(pl.Float64, "What the rise is proved to stay under, with 95 % confidence."),
+        "margin_kept": Column(
+            pl.Float64,
+            "The median genuine pair's distance from the threshold, as a share of what it was.",
+            True,
+        ),
+        "subjects": Column(pl.Int64, "People who have genuine pairs."),
+        "genuine_pairs": Column(pl.Int64, "Number of genuine comparisons."),
+        "impostor_pairs": Column(pl.Int64, "Number of impostor comparisons."),
+    },
+    key=("condition", "segmenter", "extractor", "scenario", "fmr"),
+    per="dataset",
+    wanted=wanted,
+    inputs={
+        "images": IMAGES,
+        "labels": LABELS,
+        "before": SCORES.on(
+            "segmenter", "extractor", condition="baseline_condition", scenario="baseline_scenario"
+        ),
+        "after": SCORES.on(*CELL),
+    },
+    compute=weigh,
+    summary=lambda rows: rows.group_by("codec", "kind", "scenario").agg(
+        least_fnmr=pl.min("fnmr"), greatest_fnmr=pl.max("fnmr")
+    ),
+)

@@ -1,0 +1,36 @@
+-- What does each tested size cost the system that `advise` speaks of, and will it do?
+-- That is the most accurate system that was run on sizes in bytes, or else on any compressed images.
+-- To ask otherwise, first SET VARIABLE tolerance, fmr, segmenter or extractor.
+--
+-- rise: fnmr - fnmr_before.
+-- tolerance: The rise in FNMR that is accepted; 0.01 unless set.
+-- usable: The system misses at most 20 % of genuine pairs before compression. If not, a small rise means nothing.
+-- holds: The system is usable, and the cautious rise is within the tolerance at this size and at all larger ones.
+WITH candidates AS (
+    SELECT costs.*, max_bytes, mean_bytes, place
+    FROM costs
+    JOIN conditions USING (dataset, condition)
+    JOIN systems USING (dataset, segmenter, extractor)
+    WHERE mean_bytes IS NOT NULL
+        AND segmenter = coalesce(getvariable('segmenter')::TEXT, segmenter)
+        AND extractor = coalesce(getvariable('extractor')::TEXT, extractor)
+),
+chosen AS (
+    SELECT
+        dataset, segmenter, extractor,
+        coalesce(min(fmr) FILTER (fmr >= coalesce(getvariable('fmr')::DOUBLE, 0.001)), max(fmr)) AS fmr,
+        coalesce(getvariable('tolerance')::DOUBLE, 0.01) AS tolerance
+    FROM candidates
+    GROUP BY dataset, segmenter, extractor, place
+    QUALIFY row_number() OVER (PARTITION BY dataset ORDER BY bool_or(basis = 'bytes') DESC, place) = 1
+)
+SELECT
+    dataset, scenario, codec, kind, condition, max_bytes, mean_bytes, segmenter, extractor,
+    fmr, fnmr_before, fnmr, fnmr - fnmr_before AS rise, cautious_rise, upper_bound, margin_kept,
+    subjects, impostor_pairs, tolerance,
+    fnmr_before <= 0.2 AS usable,
+    usable AND max(cautious_rise) OVER larger <= tolerance AS holds
+FROM candidates
+JOIN chosen USING (dataset, segmenter, extractor, fmr)
+WINDOW larger AS (PARTITION BY dataset, scenario, codec, kind ORDER BY max_bytes DESC)
+ORDER BY dataset, scenario DESC, codec, kind, max_bytes DESC, condition

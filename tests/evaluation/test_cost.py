@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from irisassets.evaluation import Pilot, fvc_pairs, supported_fmr, threshold_at_far
+
+
+def pilot_of(images):
+    """Each person has one eye, with this many images."""
+    person = np.arange(len(images)).repeat(images)
+    pairs = fvc_pairs(person, "all")
+    return Pilot(pairs.first, pairs.second, pairs.genuine, person)
+
+
+def scores_of(pilot, genuine=0.2):
+    """Impostors lie evenly from 0.4 to 0.5, so the threshold for an FMR of 10 % is 0.41."""
+    scores = np.full(len(pilot.genuine), genuine)
+    scores[~pilot.genuine] = np.random.default_rng(0).permutation(
+        np.linspace(0.4, 0.5, (~pilot.genuine).sum())
+    )
+    return scores
+
+
+def test_eyes_that_look_more_alike_cost_matches_although_no_genuine_score_moves():
+    pilot = pilot_of([2] * 20)
+    before = scores_of(pilot)
+    before[np.flatnonzero(pilot.genuine)[:5]] = 0.38
+    cost = pilot.cost(before, np.where(pilot.genuine, before, before - 0.05), 0.1)
+    assert (cost.fnmr_before, cost.fnmr) == (0, 0.25)
+    assert cost.threshold == pytest.approx(0.36, abs=1e-3)
+
+
+def test_a_person_with_many_images_counts_once():
+    pilot = pilot_of([40] + [2] * 9)
+    before = scores_of(pilot)
+    after = np.where(pilot.genuine & (pilot.person[pilot.first] == 0), 0.9, before)
+    assert pilot.cost(before, after, 0.1).fnmr == pytest.approx(0.1)
+
+
+def test_a_person_with_many_images_does_not_set_the_threshold():
+    pilot = pilot_of([40] + [2] * 39)
+    # That person is in a half of the impostor pairs, but only in 5 % of the pairs of people.
+    scores = np.where(pilot.person[pilot.first] == 0, 0.3, 0.5)
+    assert pilot.margins(scores, 0.051)[0] == pytest.approx(0.5)
+    assert pilot.margins(scores, 0.049)[0] == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("far", [0.01, 0.1, 0.29, 0.999])
+def test_whole_weights_are_like_repeated_scores(far):
+    rng = np.random.default_rng(0)
+    scores, weights = rng.normal(size=300).round(1), rng.integers(1, 6, 300)
+    assert threshold_at_far(scores, far, weights) == threshold_at_far(scores.repeat(weights), far)
+    assert threshold_at_far(scores, far, np.full(300, 1 / 7)) == threshold_at_far(scores, far)
+
+
+def test_an_unchanged_image_costs_nothing_and_proves_the_rule_of_three():
+    pilot = pilot_of([3] * 50)
+    cost = pilot.cost(scores_of(pilot), scores_of(pilot), 0.1)
+    assert (cost.fnmr, cost.cautious_rise, cost.margin_kept) == (0, 0, 1)
+    assert cost.upper_bound == pytest.approx(1 - 0.05 ** (1 / 50))
+
+
+def test_pairs_that_nearly_fail_count_in_the_cautious_rise_alone():
+    pilot = pilot_of([3] * 50)
+    cost = pilot.cost(scores_of(pilot), scores_of(pilot, genuine=0.405), 0.1)
+    assert (cost.fnmr, cost.cautious_rise) == (0, 1)
+
+
+def test_a_matchers_unit_does_not_matter_and_a_failure_is_a_non_match():
+    pilot, rng = pilot_of([3] * 50), np.random.default_rng(0)
+    before, after = (
+        scores_of(pilot) + pilot.genuine * rng.exponential(spread, len(pilot.genuine))
+        for spread in (0.05, 0.1)
+    )
+    before[pilot.first == 0], after[pilot.first < 4] = np.inf, np.inf
+    ours, theirs = (vars(pilot.cost(a * before + b, a * after + b, 0.1)) for a, b in ((1, 0), (900, -5000)))
+    assert 0 < ours["fnmr_before"] < ours["fnmr"] < ours["fnmr_before"] + ours["cautious_rise"] < 1
+    assert theirs == pytest.approx(ours | {"threshold": 900 * ours["threshold"] - 5000})
+
+
+@pytest.mark.parametrize(
+    ("asked", "pairs", "nearest"),
+    [
+        (0.001, 1000, 0.001),
+        (0.001, 999, 0.002),
+        (0.001, 435, 0.003),
+        (0.001, 100, 0.01),
+        (1e-6, 100_000, 1e-5),
+    ],
+)
+def test_an_fmr_beyond_the_pairs_gives_way_to_the_nearest(asked, pairs, nearest):
+    assert supported_fmr(asked, pairs) == nearest

@@ -1,0 +1,151 @@
+"""Image kinds, sizes in bytes and one-to-many search, from the files to the tables."""
+
+import cv2
+import numpy as np
+import polars as pl
+import pytest
+from skimage.metrics import peak_signal_noise_ratio
+
+from irisassets import Catalog, compression, kinds, recognition
+from irisassets.database.views import views
+from irisassets.tables import outlines
+from irisassets.tables.identification import identify
+from tests import support
+
+BLANK = "003/L/03.png"
+
+
+@pytest.fixture(scope="module")
+def catalog(tmp_path_factory):
+    """Off-centre eyes in larger frames, so that a crop's coordinates are far from the original's."""
+    folder = tmp_path_factory.mktemp("kinds")
+    source = support.put_eyes(folder / "source")
+    for path in source.rglob("*.png"):
+        cv2.imwrite(str(path), np.pad(cv2.imread(str(path), 0), ((90, 0), (130, 10)), mode="edge"))
+    cv2.imwrite(str(source / "images" / BLANK), np.full((330, 460), 90, np.uint8))
+    grid = {"codecs": ["iso"], "kinds": ["whole", "cropped", "masked"], "ratios": [], "bytes": [200, 3000]}
+    grid |= {
+        "precompression": [],
+        "segmenters": ["consensus"],
+        "extractors": ["daugman"],
+        "identification": True,
+    }
+    support.update(store := support.new_catalog(folder / "catalog", source, **grid))
+    return Catalog(store.root)
+
+
+def row(catalog, table, **chosen):
+    return catalog.scan(table).filter(image_id="001/L/01.png", **chosen).collect().row(0, named=True)
+
+
+def test_a_whole_image_keeps_its_conditions_name(catalog):
+    named = catalog.sql("SELECT kind, condition, series FROM conditions WHERE max_bytes = 3000 ORDER BY ALL")
+    assert named.rows() == [
+        ("cropped", "iso/bytes/3000/cropped", "iso/bytes/cropped"),
+        ("masked", "iso/bytes/3000/masked", "iso/bytes/masked"),
+        ("whole", "iso/bytes/3000", "iso/bytes"),
+    ]
+
+
+def test_a_crops_mask_comes_back_in_the_originals_coordinates(catalog):
+    errors = catalog.sql(
+        "SELECT max(e2) FROM segmentation_errors WHERE truth = 'visible' AND condition LIKE 'iso/bytes/3000/%'"
+    )
+    assert errors.item() < 0.08
+
+
+def test_a_crops_code_matches_its_originals_with_found_and_with_kept_boundaries(catalog):
+    original = row(catalog, "codes", condition="none")["code"]
+    for kind in ("cropped", "masked"):
+        for segmenter in ("consensus", "consensus@original"):
+            code = row(catalog, "codes", condition=f"iso/bytes/3000/{kind}", segmenter=segmenter)["code"]
+            assert recognition.compare(original, code, "daugman") < 0.3
+
+
+@pytest.mark.parametrize("kind", ["cropped", "masked"])
+def test_a_metric_compares_with_the_same_kind_uncompressed(catalog, kind):
+    original = cv2.imdecode(np.frombuffer(row(catalog, "images")["png"], np.uint8), 0)
+    reference = kinds.make(original, kind, outlines.from_row(row(catalog, "locations"), original.shape))
+    condition = f"iso/bytes/3000/{kind}"
+    decoded = compression.decode("iso", row(catalog, "variants", condition=condition)["bitstream"])
+    assert row(catalog, "metrics", condition=condition)["value"] == pytest.approx(
+        peak_signal_noise_ratio(reference, decoded), abs=0.01
+    )
+
+
+def test_an_original_that_cannot_be_located_is_a_counted_failure(catalog):
+    for table in ("variants", "metrics", "masks", "codes"):
+        failures = (
+            catalog.scan(table).filter(image_id=BLANK, condition="iso/bytes/3000/masked").collect()["failure"]
+        )
+        assert len(failures) and failures.str.contains("the iris to crop around was not found").all()
+    counted = catalog.sql(
+        "SELECT DISTINCT failures, genuine_pairs FROM eers WHERE split = 'all' AND condition LIKE '%3000%'"
+    )
+    assert counted.rows() == [(1, 5)]
+
+
+def test_a_size_that_no_file_fits_gives_a_failure_and_no_larger_file(catalog):
+    variants = catalog.scan("variants").filter(pl.col("image_id") != BLANK, codec="iso").collect()
+    too_small = variants.filter(target_bytes=200)
+    assert too_small["bitstream"].count() == 0
+    assert set(too_small["failure"]) == {"the codec has no file as small as 200 bytes"}
+    assert variants.filter(target_bytes=3000)["bitstream"].bin.size().is_between(2800, 3000).all()
+
+
+def test_the_papers_views_hold_whole_images_only(catalog):
+    for view in ("metric_series", "error_series", "eer_series", "effects"):
+        assert set(catalog.sql(f"FROM recompression.{view}")["series"]) - {"none"} == {"iso/bytes"}
+    papers = [view.name for view in views() if view.name.startswith(("recompression.", "srcc"))]
+    text = "".join(str(catalog.sql(" UNION ALL BY NAME ".join(f"(FROM {name})" for name in papers)).rows()))
+    assert "iso/bytes" in text and "cropped" not in text and "masked" not in text
+
+
+def test_every_condition_is_searched_one_to_many(catalog):
+    found = catalog.sql("SELECT condition, scenario, gallery, searches, rank_1 FROM identification")
+    assert found.n_unique(["condition", "scenario"]) == 1 + 2 * 6
+    # The blank image is never found.
+    assert found.filter(condition="none").rows() == [("none", "CCC", 3, 4, 0.75)]
+
+
+def test_identification_equals_a_brute_force_computation():
+    rng, eye = np.random.default_rng(0), np.arange(160) // 4
+    length = len(recognition.encode(rng.integers(0, 256, (64, 512), np.uint8), "lg"))
+    irises = rng.random((40, 8 * length)) < 0.5
+
+    def captures(noise):
+        flips = rng.random((160, 8 * length)) < rng.uniform(0.1, noise, (160, 1))
+        return [np.packbits(bits).tobytes() for bits in irises[eye] ^ flips]
+
+    enrolled, probes = captures(0.3), captures(0.55)
+    probes[5] = None
+    names = [f"{number:03}" for number in range(160)]
+    labels = pl.LazyFrame({"image_id": names, "subject": eye.astype(str), "eye": "L", "split": "test"})
+    system = {"segmenter": "s", "extractor": "lg"}
+    (found,) = (
+        identify(
+            pl.LazyFrame([{"condition": "small", "reference_condition": "none", **system}]),
+            labels.select("image_id"),
+            labels,
+            pl.LazyFrame({"image_id": names, "code": probes, "condition": "small", **system}).reverse(),
+            pl.LazyFrame({"image_id": names, "code": enrolled, "condition": "none", **system}),
+        )
+        .collect()
+        .to_dicts()
+    )
+
+    sought = [image for image in range(160) if image % 4]
+    scores = np.array(
+        [
+            [recognition.compare(code, probes[k], "lg") if probes[k] else 1 for code in enrolled[::4]]
+            for k in sought
+        ]
+    )
+    mated = scores[np.arange(120), eye[sought]]
+    strangers = np.array(
+        [np.delete(line, mate).min() for line, mate in zip(scores, eye[sought], strict=True)]
+    )
+    fnir = min(np.mean(mated > t) for t in np.append(scores, 0) if np.mean(strangers <= t) <= 0.01)
+    assert 0.05 < 1 - found["rank_1"] < fnir < 0.5
+    assert (found["gallery"], found["searches"], found["sampled"]) == (40, 120, False)
+    assert (found["rank_1"], found["fnir_at_fpir_1e2"]) == (np.mean(mated < strangers), fnir)
