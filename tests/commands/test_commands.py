@@ -110,10 +110,14 @@ def test_sql_prints_in_the_format_asked_for(irisassets, copy):
 
 
 def test_advise_computes_any_rate_as_it_does_the_stored_ones(irisassets, copy):
-    stored, computed = (irisassets("advise", "eyes", "--far", far).out for far in (0.01, 0.0100000001))
-    assert stored == computed
-    assert "the most accurate" in stored and "299 subjects" in " ".join(stored.split())
-    assert "too few for a false accept rate" in irisassets("advise", "eyes", "--far", 1e-6).err
+    stored, computed = (
+        json.loads(irisassets("advise", "eyes", *rate, "--max-bytes", 9000, "--format", "json").out)
+        for rate in (["--fmr", 0.01], ["--far", 0.01000001])
+    )
+    assert len(stored["recommendations"]) == 2
+    assert stored["recommendations"] == [row | {"fmr": 0.01} for row in computed["recommendations"]]
+    # There are 3,915 impostor pairs.
+    assert "0.03 % is the nearest" in " ".join(irisassets("advise", "eyes", "--fmr", 1e-6).out.split())
     assert "Choose from: caht, wahet" in irisassets("advise", "eyes", "--segmenter", "ifpp").err
 
 
