@@ -12,11 +12,13 @@ from irisassets.compression.settings import ByteBudget
 def encode(image: Grey, budget: float) -> bytes:
     height, width = image.shape
     file = j2k.encode(image, budget - records.HEADER_BYTES, boxed=True)
-    return records.write(records.Record(image=file, width=width, height=height))
+    return records.write(
+        records.Representation(image=file, format="jpeg 2000", width=width, height=height, history="lossy")
+    )
 
 
 def decode(data: bytes) -> Grey:
-    image: Grey = imagecodecs.jpeg2k_decode(records.image_of(data))
+    image: Grey = imagecodecs.jpeg2k_decode(records.read(data)[0].image)
     return image
 
 

@@ -1,33 +1,63 @@
-"""Writing a record of the 2011 edition, with one lossy JPEG 2000 image."""
+"""Writing records of the 2011 edition, with one image each."""
 
-import struct
+from collections.abc import Mapping
+from dataclasses import replace
 
-from irisassets.records.record import Record
+from irisassets.errors import Failure
+from irisassets.records import layout
+from irisassets.records.reading import read
+from irisassets.records.representation import Representation
 
-_GENERAL = struct.Struct(">8sIHBB")
-_REPRESENTATION = struct.Struct(">I HBBBBBH BHH B HBBBB HHB HHH 6H I")
-HEADER_BYTES = _GENERAL.size + _REPRESENTATION.size
-_KINDS = {"whole": 1, "cropped": 3, "masked": 7}
+HEADER_BYTES = layout.START.size + layout.GENERAL.size + layout.CAPTURE.size + layout.IMAGE.size
+
+# The date of capture is unknown, but not every validator accepts "unknown". Today's would change the file each day.
+PLACEHOLDER_DATE = {"year": 2000, "month": 1, "day": 1}
+_LONGEST_SIDE = 0xFFFF
 
 
-def write(record: Record) -> bytes:
-    general = _GENERAL.pack(b"IIR\x00020\x00", HEADER_BYTES + len(record.image), 1, 0, 0)
-    representation = _REPRESENTATION.pack(
-        _REPRESENTATION.size + len(record.image),
-        *(2000, 1, 1, 0, 0, 0, 0),
-        *(0, 0, 0, 0),
-        *(1, 0, _KINDS[record.kind], 10, 1 + 4 + 128),
-        *(record.width, record.height, 8),
-        *(0, 0xFFFF, 0xFFFF),
-        *(0,) * 6,
-        len(record.image),
+def write(one: Representation) -> bytes:
+    width, height = one.width or 0, one.height or 0
+    if max(width, height) > _LONGEST_SIDE:
+        raise Failure(f"an iris record cannot hold {width} x {height} pixels")
+    length = layout.CAPTURE.size + layout.IMAGE.size + len(one.image)
+    properties = (
+        _orientation(one.flipped_horizontally) << layout.HORIZONTAL
+        | _orientation(one.flipped_vertically) << layout.VERTICAL
+        | _code(layout.HISTORIES, one.history) << layout.HISTORY
     )
-    return general + representation + record.image
+    blocks = [
+        layout.START.pack(
+            identifier=layout.IDENTIFIER, version=layout.VERSION_2011, length=HEADER_BYTES + len(one.image)
+        ),
+        layout.GENERAL.pack(representations=1, eyes=1 if one.eye else 0),
+        layout.CAPTURE.pack(length=length, **PLACEHOLDER_DATE),
+        layout.IMAGE.pack(
+            number=1,
+            eye=_code(layout.EYES, one.eye),
+            kind=_code(layout.KINDS, one.kind),
+            format=_code(layout.FORMATS, one.format),
+            properties=properties,
+            width=width,
+            height=height,
+            bit_depth=one.bit_depth or 0,
+            roll=layout.UNDEFINED_ANGLE,
+            roll_uncertainty=layout.UNDEFINED_ANGLE,
+            length=len(one.image),
+        ),
+    ]
+    return b"".join([*blocks, one.image])
 
 
-def image_of(data: bytes) -> bytes:
-    return data[HEADER_BYTES:]
+def relabel(record: bytes, kind: str, eye: str | None = None) -> bytes:
+    """A record that `write` made, with this kind and eye. Its size stays the same."""
+    (one,) = read(record)
+    return write(replace(one, kind=kind, eye=eye))
 
 
-def relabel(data: bytes, kind: str) -> bytes:
-    return data[:38] + bytes([_KINDS[kind]]) + data[39:]
+def _orientation(flipped: bool) -> int:
+    return layout.FLIPPED if flipped else layout.BASE
+
+
+def _code(meanings: Mapping[int, str], meaning: str | None) -> int:
+    """The first code with this meaning; 0 for none."""
+    return 0 if meaning is None else list(meanings)[list(meanings.values()).index(meaning)]

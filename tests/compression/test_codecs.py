@@ -12,6 +12,7 @@ from irisassets.compression import CODECS, compress, decode
 from irisassets.errors import Failure, InputError
 
 TARGETS = [1500, 3000, 6000, 12_000]
+BY_SIZE = ("j2k", "iso")  # their setting is a number of bytes
 every_codec = pytest.mark.parametrize("codec", list(CODECS))
 
 
@@ -30,7 +31,7 @@ def test_files_meet_their_targets_and_larger_ones_are_truer(eye, codec):
     assert np.diff(psnrs).min() > 0.5
 
 
-@pytest.mark.parametrize("codec", [name for name in CODECS if name != "j2k"])  # whose setting is a size
+@pytest.mark.parametrize("codec", [name for name in CODECS if name not in BY_SIZE])
 def test_size_follows_the_setting(eye, codec):
     settings = CODECS[codec].settings.values
     sizes = np.array([len(CODECS[codec].encode(eye, value)) for value in settings[:: len(settings) // 24]])
@@ -89,7 +90,16 @@ def test_another_reader_sees_the_format_and_the_same_picture(eye, codec, name):
     assert cv2.absdiff(np.array(opened.convert("L")), decode(codec, file.data)).max() <= 1
 
 
+def test_a_record_is_68_bytes_of_header_and_a_jp2_file_within_its_ceiling(eye):
+    for ceiling, file in zip(TARGETS, compress(eye, "iso", [(n, None) for n in TARGETS], True), strict=True):
+        assert 0.92 * ceiling < len(file.data) <= ceiling
+        assert file.data[68:76] == b"\0\0\0\x0cjP  "
+        assert np.array_equal(Image.open(io.BytesIO(file.data[68:])), decode("iso", file.data))
+
+
 def test_an_image_too_wide_for_a_format_is_a_failure():
+    with pytest.raises(Failure, match="cannot hold 70000 x 1"):
+        singles(np.zeros((1, 70_000), np.uint8), "iso", [1000])
     with pytest.raises(Failure, match="webp cannot encode 20000 x 1"):
         singles(np.zeros((1, 20_000), np.uint8), "webp", [1000])
 

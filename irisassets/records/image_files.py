@@ -1,0 +1,45 @@
+"""What the image file in a record shows of itself. The record's own fields are only labels, and may be wrong."""
+
+from collections.abc import Iterator
+
+from irisassets.records.layout import U8, U16, Block
+
+_JPEG_START, _J2K_START, _JP2_START = b"\xff\xd8", b"\xff\x4f\xff\x51", b"\0\0\0\x0cjP  "
+_QUANTISATION, _JPEG_LS_FRAME, _CODING_STYLE = 0xDB, 0xF7, 0x52
+_END_OF_HEADER = (0xDA, 0x90)  # JPEG's first scan, and JPEG 2000's first tile
+_MOST_SEGMENTS = 1000
+
+_FRAME = Block(bits=U8, height=U16, width=U16, colours=U8)
+_WAVELET_AT, _IRREVERSIBLE = 9, b"\0"  # within the coding style
+
+
+def is_lossy(file: bytes) -> bool:
+    """True for a quantised JPEG, and for JPEG 2000 with the 9/7 wavelet. False does not prove lossless."""
+    if file.startswith(_JPEG_START):
+        return any(marker == _QUANTISATION for marker, _ in _segments(file, 0))
+    if file.startswith((_J2K_START, _JP2_START)) and (start := file.find(_J2K_START)) >= 0:
+        styles = (content for marker, content in _segments(file, start) if marker == _CODING_STYLE)
+        return next(styles, b"")[_WAVELET_AT : _WAVELET_AT + 1] == _IRREVERSIBLE
+    return False
+
+
+def jpeg_ls_frame(file: bytes) -> tuple[int, int] | None:
+    """The number of samples and their bits, if the file is JPEG-LS."""
+    if file.startswith(_JPEG_START):
+        for marker, content in _segments(file, 0):
+            if marker == _JPEG_LS_FRAME and len(content) >= _FRAME.size:
+                frame = _FRAME.unpack(content[: _FRAME.size])
+                return frame.height * frame.width * frame.colours, frame.bits
+    return None
+
+
+def _segments(file: bytes, start: int) -> Iterator[tuple[int, bytes]]:
+    """Each marker of the header, with its content. JPEG, JPEG-LS and JPEG 2000 share this syntax."""
+    position = start + 2
+    for _ in range(_MOST_SEGMENTS):
+        head = file[position : position + 4]
+        if len(head) < 4 or head[0] != 0xFF or head[1] in _END_OF_HEADER:
+            return
+        end = position + 2 + int.from_bytes(head[2:])
+        yield head[1], file[position + 4 : end]
+        position = end

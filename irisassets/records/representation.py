@@ -1,0 +1,41 @@
+"""One image of a record, which the standard calls a representation."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Representation:
+    """An image, and what its record declares of it. None stands for "not stated"."""
+
+    image: bytes  # a whole image file, or raw samples
+    format: str | None  # raw, raw rgb, jpeg, jpeg-ls, jpeg 2000 or png
+    width: int | None
+    height: int | None
+    bit_depth: int | None = 8
+    eye: str | None = None  # L or R: the subject's own left or right
+    kind: str | None = "whole"  # whole, cropped or masked
+    history: str | None = None  # lossless or lossy
+    flipped_horizontally: bool = False
+    flipped_vertically: bool = False
+    edition: int = 2011
+
+    @property
+    def sample_bits(self) -> int:
+        """The depth of one colour. Some writers give the sum of all three."""
+        depth = self.bit_depth or 8
+        return depth // 3 if self.format == "raw rgb" and depth >= 24 else depth
+
+    @property
+    def raw_shape(self) -> tuple[int, int, int] | None:
+        """Rows, columns and colours, if the image is declared raw and has just the bytes for that."""
+        if self.format not in ("raw", "raw rgb") or not (self.width and self.height) or self.sample_bits > 16:
+            return None
+        colours = 3 if self.format == "raw rgb" else 1
+        sample_bytes = 2 if self.sample_bits > 8 else 1
+        fits = len(self.image) == self.height * self.width * colours * sample_bytes
+        return (self.height, self.width, colours) if fits else None
+
+    @property
+    def file(self) -> bytes:
+        """The image as a file of its own. Raw samples are none."""
+        return b"" if self.raw_shape else self.image
