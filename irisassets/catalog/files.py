@@ -41,8 +41,13 @@ class SourceFile:
                 return data
         raise SourceChanged(f"{self.path} changed during the run. Run again; the work so far is kept.")
 
-    def image(self, bit_depth: int | None) -> Grey:
-        return datasets.read_image(self.content(), bit_depth, alone=False)
+    def image(self, image_id: str, bit_depth: int | None) -> Grey:
+        """The name tells which image is meant, where the file is a record with several."""
+        position = datasets.position_in(self.path, image_id)
+        return datasets.read_image(self.content(), bit_depth, alone=False, position=position)
+
+    def provenance(self, image_id: str) -> datasets.Provenance:
+        return datasets.provenance_of(self.content(), datasets.position_in(self.path, image_id))
 
     def mask(self, shape: Shape, iris_value: str | None) -> Mask:
         """The file as the mask of an image of this shape. The value is a number or a colour, as text."""

@@ -1,6 +1,6 @@
 """A first look into every file of a data set, so that `add` can say at once what will not be used."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -15,6 +15,8 @@ class Findings:
     unreadable: set[str] = field(default_factory=set)
     masks: int = 0
     problems: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # paths, by cause
+    records: int = 0  # images that come from iris records
+    already: Counter[str] = field(default_factory=Counter)  # how many of those are cropped, masked or lossy
 
 
 def inspect(snapshot: Snapshot) -> Findings:
@@ -22,7 +24,7 @@ def inspect(snapshot: Snapshot) -> Findings:
         """A hash of the picture unless the image cannot be read, and the fault of the image or of its mask."""
         picture = None
         try:
-            pixels = files[image.path].image(snapshot.bit_depth)
+            pixels = files[image.path].image(image.image_id, snapshot.bit_depth)
             picture = hash_pixels(pixels)
             if image.mask:
                 files[image.mask].mask((pixels.shape[0], pixels.shape[1]), snapshot.dataset.iris_value)
@@ -42,7 +44,15 @@ def inspect(snapshot: Snapshot) -> Findings:
                 found.unreadable.add(image.image_id)
                 continue
             found.masks += bool(image.mask and not fault)
+            if image.header:
+                found.records += 1
+                found.already.update(_already(files[image.path].provenance(image.image_id)))
             if picture in seen:
                 found.problems["kept: the same picture as another image"].append(image.image_id)
             seen.add(picture)
     return found
+
+
+def _already(source: datasets.Provenance) -> list[str]:
+    done: list[str] = [kind for kind in ("cropped", "masked") if kind == source.declared_kind]
+    return [*done, "lossy"] if source.lossy else done

@@ -116,26 +116,35 @@ class Snapshot:
         return self.dataset.bit_depth or self.find_bit_depth(SAMPLE)
 
     def find_bit_depth(self, count: int) -> int | None:
-        return datasets.find_bit_depth(self._spread(count, SourceFile.content))
+        return datasets.find_bit_depth(self._spread(count, lambda file, _: file.content()))
 
     def sample(self, count: int) -> list[Grey]:
         """It is an error if not one image can be read."""
-        if not (images := list(self._spread(count, lambda file: file.image(self.bit_depth)))):
+        faults: list[str] = []
+
+        def read(file: SourceFile, image_id: str) -> Grey:
+            try:
+                return file.image(image_id, self.bit_depth)
+            except Failure as failure:
+                faults.append(f"{image_id!r}: {failure}")
+                raise
+
+        if not (images := list(self._spread(count, read))):
             depth = f" at bit_depth {self.bit_depth}" if self.bit_depth else ""
             raise InputError(
-                f"None of the {len(self.images):,} image files in {self.dataset.images} can be read{depth}. "
-                "Check that they were copied whole, or pass another folder."
+                f"None of the {len(self.images):,} image files in {self.dataset.images} can be read{depth} "
+                f"({faults[0]}). Check that they were copied whole, or pass another folder."
             )
         return images
 
-    def _spread(self, count: int, read: Callable[[SourceFile], T]) -> Iterator[T]:
+    def _spread(self, count: int, read: Callable[[SourceFile, str], T]) -> Iterator[T]:
         """Up to this many of the image files that can be read, from all over the set."""
 
         def readable() -> Iterator[T]:
             step = max(1, len(self.images) // count)
             for image in (image for start in range(step) for image in self.survey.images[start::step]):
                 with suppress(Failure):
-                    yield read(SourceFile.hashed(image.path))
+                    yield read(SourceFile.hashed(image.path), image.image_id)
 
         return islice(readable(), count)
 

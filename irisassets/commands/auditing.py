@@ -6,11 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
-from irisassets import compression, datasets
+from irisassets import datasets
 from irisassets.catalog import workers
 from irisassets.catalog.files import SourceFile
-from irisassets.datasets.files import is_image, list_files, summarise
-from irisassets.errors import Failure, InputError
+from irisassets.datasets.contents import look_into
+from irisassets.datasets.files import list_files
+from irisassets.errors import Failure
 from irisassets.formats import FORMATS
 
 AUDIT_COLUMNS = pl.Schema(
@@ -21,35 +22,48 @@ AUDIT_COLUMNS = pl.Schema(
         "strength": pl.Float64,
         "source": pl.String,
         "problem": pl.String,
+        "lossy": pl.Boolean,
+        "record": pl.Int32,
+        "declared_eye": pl.String,
+        "declared_kind": pl.String,
+        "declared_history": pl.String,
     }
 )
 
 
 def audit(folder: Path, style: str) -> None:
     listing = list_files(folder.expanduser())
-    names = [name for name in listing.files if is_image(name)]
-    if not names:
-        raise InputError(
-            f"No images in {folder} ({summarise(listing.files)}). Unpack them, or pass another folder."
-        )
+    contents = look_into(listing)
+    contents.require_images()
+    files = {name: listing.folder / path for path in contents.images for name in contents.image_ids(path)}
     with workers.start() as pool:
-        found = pool.executor.map(_history, [listing.folder / name for name in names], chunksize=64)
-        rows = pl.DataFrame(
-            [{"path": name, **row} for name, row in zip(names, found, strict=True)], AUDIT_COLUMNS
-        )
+        found = list(pool.executor.map(_history, files, files.values(), chunksize=64))
+    found += [_unreadable(path, reason) for path, reason in contents.refused.items()]
+    rows = pl.DataFrame(found, AUDIT_COLUMNS).sort("path")
     sys.stdout.write(FORMATS[style](rows))
 
     counts = Counter(rows.select("verdict", "quality").iter_rows()).most_common()
-    kinds = [
+    verdicts = [
         f"{count:,} {verdict}" + (f" at quality {quality}" if quality else "")
         for (verdict, quality), count in counts
     ]
-    print(f"{len(rows):,} images: {', '.join(kinds)}.", file=sys.stderr)
+    print(f"{len(rows):,} images: {', '.join(verdicts)}.", file=sys.stderr)
+    if others := len(rows.filter("lossy", verdict="none_found")):
+        print(f"{others:,} without a trace of JPEG are lossy all the same.", file=sys.stderr)
+    if len(in_records := rows.drop_nulls("record")):
+        kinds = Counter(in_records["declared_kind"].fill_null("of no stated kind")).most_common()
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds)
+        print(f"{len(in_records):,} come from iris records: {listed}.", file=sys.stderr)
 
 
-def _history(path: Path) -> dict[str, object]:
+def _history(name: str, path: Path) -> dict[str, object]:
     try:
-        data = SourceFile.hashed(path).content()
-        return vars(compression.jpeg_history(datasets.read_image(data), data))
+        data, position = SourceFile.hashed(path).content(), datasets.position_in(path, name)
+        image = datasets.read_image(data, position=position)
     except Failure as failure:
-        return {"verdict": "unreadable", "problem": str(failure)}
+        return _unreadable(name, str(failure))
+    return {"path": name} | datasets.provenance_of(data, position).history(image)
+
+
+def _unreadable(name: str, problem: str) -> dict[str, object]:
+    return {"path": name, "verdict": "unreadable", "problem": problem}

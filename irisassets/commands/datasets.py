@@ -51,8 +51,16 @@ def describe(snapshot: Snapshot) -> None:
     print("  pupils {} to {} and irises {} to {} pixels across".format(*sizes.pupil, *sizes.iris))
     if snapshot.bit_depth:
         print(f"  deep files are read as {snapshot.bit_depth}-bit; bit_depth in the settings changes that")
+    if found.records:
+        print(f"  {found.records:,} images come from iris records")
     for reason, paths in found.problems.items():
         print(f"  {len(paths):,} {reason} (such as {cell(paths[0])})")
+    if found.already:
+        counts = " and ".join(f"{count:,} came {done}" for done, count in sorted(found.already.items()))
+        print(
+            f"Of the records' images, {counts}. Results take them as supplied for the whole, uncompressed image, and "
+            "so leave out what that has cost. To choose a size, add the camera's own frames if you have them."
+        )
     readable = snapshot.design.labels.lazy().filter(~pl.col("image_id").is_in(found.unreadable))
     for subject, eye, count, share in Protocol(readable).dominant_eyes().iter_rows():
         print(

@@ -3,19 +3,24 @@
 `synthetic` (drawn eyes) and `rings` (the eyelid-free truth) are imported by their own names.
 """
 
+from irisassets.datasets.contents import position_in
 from irisassets.datasets.depth import find_bit_depth
 from irisassets.datasets.labels import Labelled, Skipped, Survey, spread
 from irisassets.datasets.pairing import pair_masks
+from irisassets.datasets.provenance import Provenance, provenance_of
 from irisassets.datasets.reading import READER_VERSION, read_image, read_mask, read_points
 from irisassets.datasets.surveying import survey
 
 __all__ = [
     "READER_VERSION",
     "Labelled",
+    "Provenance",
     "Skipped",
     "Survey",
     "find_bit_depth",
     "pair_masks",
+    "position_in",
+    "provenance_of",
     "read_image",
     "read_mask",
     "read_points",

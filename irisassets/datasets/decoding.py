@@ -6,6 +6,8 @@ colour to 8 bits, which blackens 12-bit data, so deep samples come from the form
 
 import io
 import logging
+import math
+import struct
 import warnings
 from dataclasses import dataclass
 
@@ -22,6 +24,8 @@ _PILLOW_FORMATS = ("BMP", "PNG", "JPEG", "JPEG2000", "PPM")
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _TIFF_JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 _TIFF_INKS = {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.YCBCR: "YCbCr"}
+_J2K_START = b"\xff\x4f\xff\x51"
+_SMALLEST_TILE = 14  # bytes: the markers SOT and SOD
 _MOST_PIXELS = 50_000_000
 _TOO_LARGE = "over 50 megapixels"
 _DAMAGED = "cut-off or damaged image"
@@ -63,6 +67,20 @@ def decode(data: bytes) -> Picture:
     return picture
 
 
+def decode_jpeg_ls(data: bytes, samples: int, bits: int) -> Picture:
+    """Only iris records hold this format. `samples` and `bits` are what its header states."""
+    if samples > _MOST_PIXELS:
+        raise Failure(_TOO_LARGE)
+    if not samples:  # the size would then come from a later segment, unchecked
+        raise Failure(_DAMAGED)
+    try:
+        stored = imagecodecs.jpegls_decode(data)
+    except (RuntimeError, ValueError) as error:
+        raise_if_out_of_memory(error)
+        raise Failure(_DAMAGED) from error
+    return from_channels(stored, 2**bits - 1 if bits < 16 else None)
+
+
 def _tiff(data: bytes) -> Picture:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         # A thumbnail may come first, with the picture on a later page or beneath it.
@@ -89,7 +107,7 @@ def _tiff_picture(page: tifffile.TiffPage, stored: Array) -> Picture:
         indices = stored[..., 0].astype(np.uint16)
         return Picture(palette.astype(np.uint8)[indices], 255, indices=indices)
     if kind == PHOTOMETRIC.RGB or (kind == PHOTOMETRIC.YCBCR and lossy):  # JPEG's decoder gives RGB
-        return _picture(stored[..., :4], white, lossy=lossy)
+        return from_channels(stored[..., :4], white, lossy=lossy)
     if kind in _TIFF_INKS and bits == 8:
         image = Image.frombytes(_TIFF_INKS[PHOTOMETRIC(kind)], stored.shape[1::-1], stored.tobytes())
         return Picture(np.asarray(image.convert("RGB")), 255, lossy=lossy)
@@ -99,17 +117,19 @@ def _tiff_picture(page: tifffile.TiffPage, stored: Array) -> Picture:
         indices = stored[..., 0].astype(np.uint8)
         greys = np.rint(np.linspace(0, 255, white + 1)).astype(np.uint8)
         return Picture((255 - greys if negative else greys)[indices], 255, indices=indices, lossy=lossy)
-    return _picture(stored[..., :4], white, negative=negative, lossy=lossy)
+    return from_channels(stored[..., :4], white, negative=negative, lossy=lossy)
 
 
 def _other(data: bytes) -> Picture:
     with Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as image:
         if image.width * image.height > _MOST_PIXELS:
             raise Failure(_TOO_LARGE)
+        if image.format == "JPEG2000" and _tiles(data) * _SMALLEST_TILE > len(data):
+            raise Failure(_DAMAGED)  # the decoder would set memory aside for each of them first
         deep = _deep_samples(image, data)
         orientation = image.getexif().get(ExifTags.Base.Orientation)
         if deep:
-            return _picture(_upright(deep[0], orientation), deep[1])
+            return from_channels(_upright(deep[0], orientation), deep[1])
         indices = None
         if image.mode in ("1", "P"):
             indices = _upright(np.asarray(image).astype(np.uint8), orientation)
@@ -117,7 +137,15 @@ def _other(data: bytes) -> Picture:
         mode = "F" if image.mode == "F" else "RGBA" if image.has_transparency_data else mode
         stored = np.asarray(image if image.mode == mode else image.convert(mode))
         white = None if mode == "F" else 255
-        return _picture(_upright(stored, orientation), white, indices, lossy=image.format in ("JPEG", "MPO"))
+        return from_channels(
+            _upright(stored, orientation), white, indices, lossy=image.format in ("JPEG", "MPO")
+        )
+
+
+def _tiles(data: bytes) -> int:
+    """How many a JPEG 2000 file claims in its SIZ marker."""
+    width, height, _, _, across, down, left, top = struct.unpack_from(">8I", data, data.index(_J2K_START) + 8)
+    return int(math.ceil((width - left) / across) * math.ceil((height - top) / down))
 
 
 def _deep_samples(image: ImageFile.ImageFile, data: bytes) -> tuple[Array, int | None] | None:
@@ -126,7 +154,7 @@ def _deep_samples(image: ImageFile.ImageFile, data: bytes) -> tuple[Array, int |
         samples = imagecodecs.png_decode(data)
         return samples, _png_white(data, samples)
     if image.format == "JPEG2000":
-        signed, bits = divmod(data[data.index(b"\xff\x4f\xff\x51") + 42] + 1, 128)  # Ssiz in the SIZ marker
+        signed, bits = divmod(data[data.index(_J2K_START) + 42] + 1, 128)  # Ssiz in the SIZ marker
         if bits != 8:
             return imagecodecs.jpeg2k_decode(data), 2**bits - 1 if bits < 16 and not signed else None
     if image.format == "PPM" and image.mode in ("I", "RGB"):
@@ -154,7 +182,7 @@ def _png_white(data: bytes, samples: Array) -> int | None:
     return 65535 if scaled.mean() > 0.99 else int(2**bits - 1)
 
 
-def _picture(
+def from_channels(
     stored: Array,
     white: int | None,
     indices: Array | None = None,

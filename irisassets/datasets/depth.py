@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from irisassets.arrays import Array
-from irisassets.datasets.decoding import Picture, decode
+from irisassets.datasets.decoding import Picture
+from irisassets.datasets.record_pictures import open_picture
 from irisassets.errors import Failure
 
 _SENSOR_BITS = (8, 10, 12, 14, 16)
@@ -28,7 +29,7 @@ def find_bit_depth(files: Iterable[bytes]) -> int | None:
     peaks = []
     for data in files:
         with suppress(Failure):
-            picture = decode(data)
+            picture = open_picture(data, position=1)
             if not _evident_white(picture):
                 peaks.append(_peak(picture.samples))
     if not peaks:

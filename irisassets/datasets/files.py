@@ -1,6 +1,7 @@
 """The files in a folder, by name."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,8 +11,10 @@ from irisassets.datasets.labels import Skipped
 from irisassets.errors import InputError
 
 IMAGE_ENDINGS = {"bmp", "png", "tif", "tiff", "jpg", "jpeg", "jp2", "j2k", "j2c", "jpx", "pgm", "ppm", "pbm"}
+RECORD_ENDINGS = (".iso", ".iir")  # the usual ones; a record may have any
 NOT_AN_IMAGE = "not an image file"
 
+_ENDING = re.compile(r"\.[^./#]*$")
 _LITTER = {
     "thumbs.db",
     "ehthumbs.db",
@@ -81,7 +84,8 @@ def is_image(path: str) -> bool:
 
 
 def without_ending(path: str) -> str:
-    return path.rpartition(".")[0]
+    """A record may have no ending, and the name of one of its several images, such as `1.iso#2`, stays whole."""
+    return _ENDING.sub("", path)
 
 
 def parent(path: str) -> str:

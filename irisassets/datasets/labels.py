@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from irisassets.errors import InputError
+from irisassets.records import Representation
 
 Split = Literal["train", "test"]
 
@@ -24,7 +25,7 @@ class Labelled:
     `sample` comes from the file's name, so two images of an eye may share it; `image_id` breaks the tie.
     """
 
-    image_id: str  # the path within the image folder
+    image_id: str  # the path within the image folder, with `#2` for the second of a record's several images
     path: Path
     subject: str
     eye: str
@@ -32,6 +33,7 @@ class Labelled:
     split: Split
     mask: Path | None = None
     points: tuple[Path, Path] | None = None  # inner, outer
+    header: Representation | None = None  # what its iris record declares, if it comes from one
 
 
 @dataclass(frozen=True, order=True)

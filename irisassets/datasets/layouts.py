@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from irisassets.datasets.contents import Contents
 from irisassets.datasets.databases import DATABASES, IITD_SUBJECTS, OLD_IITD
 from irisassets.datasets.files import parent, without_ending
 from irisassets.datasets.labels import (
@@ -21,6 +22,7 @@ from irisassets.datasets.labels import (
     side,
 )
 from irisassets.datasets.pairing import named_like_a_mask
+from irisassets.datasets.record_labels import unpack
 from irisassets.errors import InputError
 
 OUTSIDE = "outside the layout"
@@ -35,9 +37,11 @@ _NO_PERSON = re.compile(
 )
 
 
-def label_by_layout(folder: Path, paths: Sequence[str]) -> Survey:
-    """Label the images at `paths`, which are sorted and relative to `folder`."""
-    skipped = [Skipped(path, reason) for path in paths if (reason := _derived(path))]
+def label_by_layout(contents: Contents) -> tuple[Survey, list[tuple[str, Skipped]]]:
+    """Label a folder's images. Also give those of records whose eye is in doubt, each with its subject."""
+    folder, paths = contents.listing.folder, contents.images
+    pictures = (path for path in paths if path not in contents.headers)
+    skipped = [Skipped(path, reason) for path in pictures if (reason := _derived(path))]
     derived = {file.path for file in skipped}
     paths = [path for path in paths if path not in derived]
     if not paths:
@@ -46,10 +50,13 @@ def label_by_layout(folder: Path, paths: Sequence[str]) -> Survey:
             "Pass the folder of the eye images, or list them in a manifest."
         )
     has_strips = any(_is_strip(path) for path in derived)
-    layout, images = _database(folder, paths) or _old_iitd(folder, paths, has_strips) or _tree(folder, paths)
+    layout, files = _database(folder, paths) or _old_iitd(folder, paths, has_strips) or _tree(folder, paths)
+    images, in_doubt = unpack(files, contents)
+    _check_sides(folder, images)
     _check_spellings(folder, images)
-    used = {image.image_id for image in images}
-    return Survey(layout, images, skipped + [Skipped(path, OUTSIDE) for path in paths if path not in used])
+    used = {file.image_id for file in files}
+    skipped += [Skipped(path, OUTSIDE) for path in paths if path not in used]
+    return Survey(layout, images, skipped), in_doubt
 
 
 def _derived(path: str) -> str | None:
@@ -144,10 +151,7 @@ def _tree(folder: Path, paths: Sequence[str]) -> tuple[str, list[Labelled]]:
         eye = side(folders[-1]) or _side_in_name(stem)
         images.append(Labelled(path, folder / path, subject, eye, sample_number(stem), hashed_split(subject)))
     _check_people(folder, images)
-    if by_eye:
-        return "<subject>/<eye>/<file>", images
-    _check_sides(folder, images)
-    return "<subject>/<file>", images
+    return "<subject>/<eye>/<file>" if by_eye else "<subject>/<file>", images
 
 
 def _side_in_name(stem: str) -> str:
@@ -165,7 +169,7 @@ def _check_people(folder: Path, images: Sequence[Labelled]) -> None:
 
 
 def _check_sides(folder: Path, images: Sequence[Labelled]) -> None:
-    """A folder whose names give no side counts as one eye, unless something in it speaks of two."""
+    """A folder whose names and records give no side counts as one eye, unless something in it speaks of two."""
     by_folder = defaultdict(list)
     for image in images:
         by_folder[parent(image.image_id)].append(image)

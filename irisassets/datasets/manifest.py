@@ -1,4 +1,7 @@
-"""Labels from a CSV file with the columns `path, subject, eye`, and perhaps `split` and `mask`."""
+"""Labels from a CSV file with the columns `path, subject, eye`, and perhaps `split` and `mask`.
+
+The eye may be left to an iris record that states it.
+"""
 
 import os
 import posixpath
@@ -8,8 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from irisassets.datasets.files import NOT_AN_IMAGE, Listing, is_image, without_ending
+from irisassets.datasets.contents import Contents
+from irisassets.datasets.files import Listing, without_ending
 from irisassets.datasets.labels import (
+    UNKNOWN_SIDE,
     Labelled,
     Skipped,
     Split,
@@ -20,10 +25,11 @@ from irisassets.datasets.labels import (
     sample_number,
     side,
 )
+from irisassets.datasets.record_labels import unpack
 from irisassets.datasets.spreadsheet import read_rows
 from irisassets.errors import InputError
 
-_REQUIRED = ("path", "subject", "eye")
+_COLUMNS = ("path", "subject", "eye", "split", "mask")
 _SPLITS: dict[str, Split] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _BLANKS = {"", "-", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "#N/A", "#REF!", "#VALUE!"}
 
@@ -33,37 +39,47 @@ class _Row:
     line: int = field(compare=False)
     path: str
     subject: str
-    eye: str
+    eye: str  # empty where it is left to the record
     split: Split | None
     mask: str
 
 
 def label_by_manifest(
-    manifest: Path, listing: Listing, ground_truth: Path | None
+    manifest: Path, contents: Contents, ground_truth: Path | None
 ) -> tuple[Survey, list[tuple[str, Skipped]]]:
-    """Label the listed files. Also give the rows' missing files, each with its row's subject."""
+    """Label the listed files. Also give what the rows name in vain, each with its row's subject."""
+    listing, readable = contents.listing, set(contents.images)
+    required = ("path", "subject") if contents.headers else ("path", "subject", "eye")
+    optional = [name for name in _COLUMNS if name not in required]
     rows = [
-        _parse(manifest, line, cells) for line, cells in read_rows(manifest, _REQUIRED, ("split", "mask"))
+        _parse(manifest, line, cells, required) for line, cells in read_rows(manifest, required, optional)
     ]
     if not rows:
         raise InputError(f"{manifest} has no rows under its header. List one image a row.")
-    _check_labels(manifest, rows)
-
     finder = _Finder(listing, manifest)
+    rows = [replace(row, path=finder.find(row.path) or row.path) for row in rows]
+    stated = (row for row in rows if row.eye or row.path in readable)
+    _check_labels(
+        manifest, [replace(row, eye=eye) for row in stated for eye in _eyes(manifest, row, contents)]
+    )
+
     mask_folders = [folder for folder in (ground_truth, listing.folder, manifest.parent) if folder]
     images, missing = [], []
-    for row in _distinct(manifest, [replace(row, path=finder.find(row.path) or row.path) for row in rows]):
+    for row in _distinct(manifest, rows):
         if row.path not in finder.files:
             missing.append((row.subject, Skipped(row.path, "manifest row without a file")))
-        elif is_image(row.path):
+        elif row.path in readable:
             mask = _find_mask(row.mask, mask_folders)
             if row.mask and not mask:
                 missing.append((row.subject, Skipped(row.mask, "manifest names a mask that is missing")))
             sample = sample_number(without_ending(posixpath.basename(row.path)))
-            split = row.split or hashed_split(row.subject)
+            eye, split = row.eye or UNKNOWN_SIDE, row.split or hashed_split(row.subject)
             images.append(
-                Labelled(row.path, listing.folder / row.path, row.subject, row.eye, sample, split, mask)
+                Labelled(row.path, listing.folder / row.path, row.subject, eye, sample, split, mask)
             )
+    if not images and (reason := contents.refused.get(rows[0].path)):
+        cause = f"{rows[0].path!r} is refused ({reason}), and no other row's path is an image"
+        raise _mistake(manifest, rows[0].line, cause, "List iris images")
     if not images:
         cause = f"{rows[0].path!r} is not an image in {listing.folder}, nor is any other row's path"
         raise _mistake(manifest, rows[0].line, cause, "Give paths from that folder on")
@@ -74,24 +90,38 @@ def label_by_manifest(
     used = {image.image_id for image in images} | {finder.within(manifest)}
     used |= {finder.within(image.mask) for image in images if image.mask}
     unused = (file for file in listing.files if file not in used)
-    skipped = [Skipped(file, "not in the manifest" if is_image(file) else NOT_AN_IMAGE) for file in unused]
-    return Survey("manifest", sorted(images, key=lambda image: image.image_id), skipped), missing
+    skipped = [
+        Skipped(file, "not in the manifest" if file in readable else contents.why_not(file))
+        for file in unused
+    ]
+    images, in_doubt = unpack(sorted(images, key=lambda image: image.image_id), contents)
+    return Survey("manifest", images, skipped), missing + in_doubt
 
 
 def _mistake(manifest: Path, line: int, cause: str, remedy: str) -> InputError:
     return InputError(f"{manifest}, line {line}: {cause}. {remedy}.")
 
 
-def _parse(manifest: Path, line: int, cells: dict[str, str]) -> _Row:
-    for name in _REQUIRED:
+def _parse(manifest: Path, line: int, cells: dict[str, str], required: Sequence[str]) -> _Row:
+    for name in required:
         if cells[name] in _BLANKS:
             cause = f"the {name} is {repr(cells[name]) if cells[name] else 'empty'}"
             raise _mistake(manifest, line, cause, "Fill it in, or delete the row")
     split = _SPLITS.get(cells["split"].lower())
     if not split and cells["split"] not in _BLANKS:
         raise _mistake(manifest, line, f"the split is {cells['split']!r}", "Write train or test")
-    subject, eye = " ".join(cells["subject"].split()), side(cells["eye"]) or cells["eye"]
+    subject = " ".join(cells["subject"].split())
+    eye = "" if cells["eye"] in _BLANKS else side(cells["eye"]) or cells["eye"]
     return _Row(line, _posix(cells["path"]), subject, eye, split, _posix(cells["mask"]))
+
+
+def _eyes(manifest: Path, row: _Row, contents: Contents) -> list[str]:
+    if row.eye:
+        return [row.eye]
+    if stated := [header.eye for header in contents.headers.get(row.path, ()) if header.eye]:
+        return stated
+    cause = f"the eye is empty, and {row.path!r} does not state it"
+    raise _mistake(manifest, row.line, cause, "Fill it in, or delete the row")
 
 
 def _posix(cell: str) -> str:

@@ -10,7 +10,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from irisassets.datasets.files import Listing, is_image, list_files, parent, summarise, without_ending
+from irisassets.datasets.files import (
+    RECORD_ENDINGS,
+    Listing,
+    is_image,
+    list_files,
+    parent,
+    summarise,
+    without_ending,
+)
 from irisassets.datasets.labels import Labelled, Skipped, essence, fold, side
 from irisassets.errors import InputError
 
@@ -131,7 +139,8 @@ class _Index:
             subject, sample = iitd.groups()
             if owners := self._iitd.get((essence(subject), sample)):
                 return 2, owners
-        for name in (stem, bare, without_ending(bare) if is_image(bare) else bare):  # as in 01.bmp.png
+        two_endings = is_image(bare) or bare.endswith(RECORD_ENDINGS)  # as in 01.bmp.png
+        for name in (stem, bare, without_ending(bare) if two_endings else bare):
             tail = (name, *folders)
             for length in range(len(tail), 0, -1):
                 if owners := self._images.get(tail[:length]):

@@ -7,18 +7,20 @@ from irisassets.arrays import Grey, Mask, Points
 from irisassets.datasets.decoding import decode
 from irisassets.datasets.depth import eight_bits
 from irisassets.datasets.mask_iris import find_iris
+from irisassets.datasets.record_pictures import open_picture
 from irisassets.errors import Failure
 
 READER_VERSION = 2  # raise it when the same bytes give another array
 
 
-def read_image(data: bytes, bits: int | None = None, alone: bool = True) -> Grey:
+def read_image(data: bytes, bits: int | None = None, alone: bool = True, position: int | None = None) -> Grey:
     """Eight-bit grey, upright by its EXIF orientation. Colour becomes BT.601 luma, and alpha is dropped.
 
     `bits` is the data set's depth (see `find_bit_depth`), for deep files that do not state their own. Without
     it, such a file is scaled by its own values if it is `alone`, and is a `Failure` if it belongs to a set.
+    The file may be an iris record. If that holds several images, `position` picks one, counted from 1.
     """
-    pixels = eight_bits(decode(data), bits, alone)
+    pixels = eight_bits(open_picture(data, position), bits, alone)
     return np.array(pixels if pixels.ndim == 2 else Image.fromarray(pixels).convert("L"), order="C")
 
 

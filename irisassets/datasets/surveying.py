@@ -1,10 +1,11 @@
-"""From a folder to labelled images, by names alone."""
+"""From a folder to labelled images, by their names and the headers of iris records."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from irisassets.datasets.files import NOT_AN_IMAGE, Listing, is_image, list_files, parent, summarise
+from irisassets.datasets.contents import look_into, none_usable
+from irisassets.datasets.files import Listing, list_files, parent
 from irisassets.datasets.labels import Labelled, Skipped, Survey, essence
 from irisassets.datasets.layouts import label_by_layout
 from irisassets.datasets.manifest import label_by_manifest
@@ -51,19 +52,16 @@ def survey(
 
 
 def _label(listing: Listing, manifest: Path | None, ground_truth: Path | None) -> tuple[Survey, list[_Owned]]:
-    paths = [file for file in listing.files if is_image(file)]
-    if not paths:
-        raise InputError(
-            f"No images in {listing.folder} ({summarise(listing.files)}). "
-            "Unpack or convert them to BMP, PNG, TIFF, JPEG, JPEG 2000 or PGM, or pass another folder."
-        )
-    missing: Sequence[_Owned] = ()
+    contents = look_into(listing)
+    contents.require_images()
     if manifest:
-        found, missing = label_by_manifest(manifest, listing, ground_truth)
+        found, missing = label_by_manifest(manifest, contents, ground_truth)
         others = []
     else:
-        found = label_by_layout(listing.folder, paths)
-        others = [Skipped(file, NOT_AN_IMAGE) for file in listing.files if not is_image(file)]
+        found, missing = label_by_layout(contents)
+        others = [Skipped(file, contents.why_not(file)) for file in set(listing.files) - set(contents.images)]
+    if not found.images:
+        raise none_usable(listing.folder, [*(file for _, file in missing), *found.skipped])
     owners: dict[str, str | None] = {}
     for image in found.images:
         folder = parent(image.image_id)

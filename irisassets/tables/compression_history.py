@@ -1,6 +1,5 @@
-"""Whether the "uncompressed" images were JPEG files once."""
+"""Whether the "uncompressed" images were JPEG files once, and what their iris records declare."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
@@ -19,13 +18,13 @@ def examine(wanted: pl.LazyFrame, files: pl.LazyFrame, images: pl.LazyFrame) -> 
     return map_pictures(_history, files, images)
 
 
-def _history(original: Original, path: str, sha256: str) -> Row:
-    return asdict(compression.jpeg_history(original.pixels, SourceFile(Path(path), sha256).content()))
+def _history(original: Original, image_id: str, path: str, sha256: str) -> Row:
+    return SourceFile(Path(path), sha256).provenance(image_id).history(original.pixels)
 
 
 COMPRESSION_HISTORY = Table(
     name="compression_history",
-    description="One row for each image: the traces of JPEG compression in its header or its pixels.",
+    description="One row for each image: the traces of JPEG in its header or pixels, and what its record declares.",
     stage="compression",
     version=(1, compression.HISTORY_VERSION),
     columns=columns.IMAGE
@@ -36,9 +35,18 @@ COMPRESSION_HISTORY = Table(
         "source": Column(pl.String, "Where the quality was read: header or pixels.", True),
         "header_quality": Column(pl.Int32, "The quality that the file's header states.", True),
         "pixel_quality": Column(pl.Int32, "The quality that the pixels show.", True),
+        "lossy": Column(
+            pl.Boolean,
+            "It has been a JPEG, is JPEG 2000 with the lossy wavelet, or is declared lossy. False proves nothing.",
+            formerly="verdict = 'jpeg'",
+        ),
+        "record": Column(pl.Int32, "2011 or 2005, if the file is a record after ISO/IEC 19794-6.", True),
+        "declared_eye": Column(pl.String, "L or R, if the record states it.", True),
+        "declared_kind": Column(pl.String, "whole, cropped or masked, if the record states it.", True),
+        "declared_history": Column(pl.String, "lossless or lossy, if the record states it.", True),
     },
     key=("image_id",),
     inputs={"files": IMAGE_FILES, "images": IMAGES},
     compute=examine,
-    summary=lambda rows: rows.group_by("verdict", "quality").agg(images=pl.len()),
+    summary=lambda rows: rows.group_by("verdict", "quality", "lossy", "declared_kind").agg(images=pl.len()),
 )

@@ -18,9 +18,9 @@ def read(wanted: pl.LazyFrame, files: pl.LazyFrame, labels: pl.LazyFrame) -> pl.
     return map_rows(_read, files.join(labels, on="image_id"))
 
 
-def _read(path: str, sha256: str | None, bit_depth: int | None) -> Row | None:
+def _read(image_id: str, path: str, sha256: str | None, bit_depth: int | None) -> Row | None:
     try:
-        image = SourceFile(Path(path), sha256).image(bit_depth)
+        image = SourceFile(Path(path), sha256).image(image_id, bit_depth)
     except Failure:  # `skipped_files` has the reason
         return None
     height, width = image.shape

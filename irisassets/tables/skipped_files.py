@@ -19,9 +19,9 @@ def explain(
     return pl.concat([unused, unreadable], how="diagonal").select("reason", path="file").unique()
 
 
-def _fault(path: str, sha256: str | None, bit_depth: int | None) -> Row | None:
+def _fault(image_id: str, path: str, sha256: str | None, bit_depth: int | None) -> Row | None:
     try:
-        SourceFile(Path(path), sha256).image(bit_depth)
+        SourceFile(Path(path), sha256).image(image_id, bit_depth)
     except Failure as failure:
         return {"reason": str(failure)}
     return None
@@ -31,6 +31,7 @@ SKIPPED_FILES = Table(
     name="skipped_files",
     description="One row for each file in the source folders that is not used. The view problems has more.",
     stage="sources",
+    version=(2,),
     columns={"path": Column(pl.String, "The file."), "reason": Column(pl.String, "What is wrong with it.")},
     key=("path", "reason"),
     per="dataset",

@@ -1,0 +1,38 @@
+"""What a source file says was done to its image before it came here."""
+
+from dataclasses import asdict, dataclass
+
+from irisassets import compression, records
+from irisassets.arrays import Grey
+from irisassets.datasets.record_pictures import representation
+
+
+@dataclass(frozen=True)
+class Provenance:
+    picture_file: bytes  # the file itself, or that within its record; empty for raw samples
+    record: int | None = None  # the edition
+    declared_eye: str | None = None
+    declared_kind: str | None = None
+    declared_history: str | None = None
+
+    @property
+    def lossy(self) -> bool:
+        """By the record's word or by the picture file's header. The pixels may show more."""
+        return self.declared_history == "lossy" or records.is_lossy(self.picture_file)
+
+    def history(self, image: Grey) -> dict[str, object]:
+        """All that the file and its pixels show, under the column names of `audit` and `compression_history`."""
+        jpeg = compression.jpeg_history(image, self.picture_file)
+        return asdict(jpeg) | {
+            "lossy": jpeg.verdict == "jpeg" or self.lossy,
+            "record": self.record,
+            "declared_eye": self.declared_eye,
+            "declared_kind": self.declared_kind,
+            "declared_history": self.declared_history,
+        }
+
+
+def provenance_of(data: bytes, position: int | None = None) -> Provenance:
+    if (stored := representation(data, position)) is None:
+        return Provenance(data)
+    return Provenance(stored.file, stored.edition, stored.eye, stored.kind, stored.history)

@@ -1,0 +1,61 @@
+"""From the bytes of an iris record to the samples of one of its images."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from irisassets import records
+from irisassets.datasets.decoding import Picture, decode, decode_jpeg_ls, from_channels
+from irisassets.errors import Failure
+
+
+def representation(data: bytes, position: int | None = None) -> records.Representation | None:
+    """The record's only image, or that at this position from 1. None if the file is a plain picture."""
+    if not records.is_biometric(data):
+        return None
+    found = records.read(data)
+    if position is None and len(found) > 1:
+        raise Failure("iris record with several images, named as one picture; give it the ending .iso")
+    if position and position > len(found):
+        raise Failure("the iris record no longer has this image")
+    return found[position - 1 if position else 0]
+
+
+def open_picture(data: bytes, position: int | None = None) -> Picture:
+    """A picture file, or an image of a record. That is turned back if the record declares it flipped."""
+    if (stored := representation(data, position)) is None:
+        return decode(data)
+    picture = _raw(stored) if stored.raw_shape else _file(stored)
+    rows, columns = (
+        -1 if flipped else 1 for flipped in (stored.flipped_vertically, stored.flipped_horizontally)
+    )
+    return Picture(picture.samples[::rows, ::columns], picture.white, negative=picture.negative)
+
+
+def _raw(stored: records.Representation) -> Picture:
+    assert stored.raw_shape
+    bits = stored.sample_bits
+    if bits <= 8:
+        return from_channels(np.frombuffer(stored.image, np.uint8).reshape(stored.raw_shape), 255)
+    samples = np.frombuffer(stored.image, ">u2").reshape(stored.raw_shape).astype(np.uint16)
+    if samples.max() >= 2**bits:
+        raise Failure(f"raw samples beyond the record's {bits} bits, or with their low byte first")
+    return from_channels(samples, 2**bits - 1 if bits < 16 else None)
+
+
+def _file(stored: records.Representation) -> Picture:
+    """By the image's own signature and size, which outrank the record's fields."""
+    if not stored.image:
+        raise Failure("iris record without an image")
+    try:
+        frame = records.jpeg_ls_frame(stored.image)
+        picture = decode_jpeg_ls(stored.image, *frame) if frame else decode(stored.image)
+    except Failure as failure:
+        if stored.format in ("raw", "raw rgb"):
+            raise Failure("raw image that does not fit its record's width, height and depth") from failure
+        raise
+    bits = stored.sample_bits
+    if picture.white is None and picture.samples.dtype == np.uint16 and 8 <= bits < 16:
+        # PNG asks for samples that are scaled to its 16 bits, but not all are.
+        return replace(picture, white=2**bits - 1 if picture.samples.max() < 2**bits else 65535)
+    return picture
