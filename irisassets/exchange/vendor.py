@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from irisassets import compression, evaluation
+from irisassets import compression, evaluation, records
 from irisassets.catalog.design import TRUTH, UNCOMPRESSED
 from irisassets.catalog.parts import scan, to_parquet, write_whole
 from irisassets.catalog.protocol import Protocol
@@ -24,6 +24,7 @@ from irisassets.tables.pictures import to_png
 from irisassets.tables.variants import VARIANTS
 
 PAIR = ["enrolled", "probe"]
+_KINDS = ("whole", "cropped", "masked")  # each has less of the frame than the one before
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,22 @@ class Export:
             yield from scan([part.path]).select(pl.lit(UNCOMPRESSED), "image_id", "png").collect().iter_rows()
         for part in self.run.parts(VARIANTS):
             rows = scan([part.path]).filter(pl.col("condition").is_in(list(self.codecs)))
-            for condition, image, data in (
-                rows.select("condition", "image_id", "bitstream").drop_nulls().collect().iter_rows()
+            for condition, kind, image, data in (
+                rows.select("condition", "kind", "image_id", "bitstream").drop_nulls().collect().iter_rows()
             ):
                 if not self._as_it_is(condition):
                     data = to_png(compression.decode(self.codecs[condition], data))
+                elif self.codecs[condition] == "iso":
+                    data = self._labelled(data, kind, image)
                 yield condition, image, data
+
+    def _labelled(self, record: bytes, kind: str, image_id: str) -> bytes:
+        """Stored records know nothing of labels, so that they outlast a change in them."""
+        image = self.run.snapshot.images[image_id]
+        if image.header and image.header.kind:
+            # A source that came cropped or masked is so under every condition.
+            kind = max(kind, image.header.kind, key=_KINDS.index)
+        return records.relabel(record, kind, image.eye if image.eye in ("L", "R") else None)
 
 
 def import_scores(
