@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import cv2
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
@@ -70,6 +71,23 @@ def _small_tables(tmp_path_factory):
 def ran(store, _small_tables):
     """Makes `store` as it is after its first run."""
     shutil.copytree(_small_tables, store.tables)
+
+
+@pytest.fixture(scope="session")
+def with_kinds(tmp_path_factory):
+    """Four images in all kinds, with kept boundaries and a folder of masks that lack the top. Do not change it."""
+    folder = tmp_path_factory.mktemp("kinds")
+    source = support.put_eyes(folder / "source", subjects=2)
+    for path in Path(shutil.copytree(source / "truth", source / "mine")).rglob("*.png"):
+        mask = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+        mask[:70] = 0
+        cv2.imwrite(str(path), mask)
+    sizes = {"ratios": [], "bytes": [100, 2000, 4000], "kinds": ["whole", "cropped", "masked"]}
+    algorithms = {"metrics": [], "segmenters": ["wahet"], "extractors": ["lg", "daugman"]}
+    store = support.new_catalog(folder / "catalog", source, precompression=[], **sizes, **algorithms)
+    support.edit(store, "datasets", support.NAME, mask_folders={"mine": str(source / "mine")})
+    support.update(store)
+    return store
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 import polars as pl
@@ -10,6 +11,9 @@ import polars as pl
 from irisassets.catalog.store import Store, is_name
 from irisassets.database import connection
 from irisassets.errors import InputError
+
+if TYPE_CHECKING:
+    from irisassets.database.eye import Eye
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 
@@ -54,6 +58,17 @@ class Catalog:
             each.with_columns(dataset=pl.lit(name)).select("dataset", *known[table].columns)
             for name, each in zip(names, rows, strict=True)
         )
+
+    def eye(
+        self, dataset: str, image_id: str, condition: str = "none", segmenter: str = "consensus"
+    ) -> "Eye":
+        """One image with its segmentation, ground truth, texture and codes. It shows itself in a notebook.
+
+        A built-in segmenter or a plug-in that the grid lacks under this condition is run now.
+        """
+        from irisassets.database.album import Album
+
+        return Album(self.store, dataset).eye(image_id, condition, segmenter)
 
     def _sql(self, query: str, parameters: Parameters) -> pl.DataFrame:
         with connection.connect(self.store, read_only=True) as opened:

@@ -40,6 +40,8 @@ def test_the_python_recipe_runs(copy, monkeypatch):
     names = {}
     exec(blocks("docs/sql.md", "python")[0], names)
     assert names["catalog"].store.root == copy.root
+    exec(blocks("docs/sql.md", "python")[1], names)
+    assert names["distance"] < 0.4 and names["texture"].shape == (64, 512)
 
 
 def test_the_settings_page_names_every_key_and_its_example_is_valid():
