@@ -1,32 +1,43 @@
 """Pictures of eyes. They are biometric data, so they are shown only on request, or if we drew them."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import polars as pl
 
-from irisassets import compression
+from irisassets import compression, kinds
 from irisassets.arrays import Array, Grey
 from irisassets.catalog import upgrade
 from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.catalog.table import Table
+from irisassets.database import overlay
 from irisassets.datasets import synthetic
 from irisassets.report import wording
 from irisassets.report.results import Results
+from irisassets.segmentation import Segmentation
 from irisassets.tables import outlines
 from irisassets.tables.ground_truth import GROUND_TRUTH
 from irisassets.tables.images import IMAGES
+from irisassets.tables.locations import LOCATIONS
 from irisassets.tables.masks import MASKS
 from irisassets.tables.pictures import from_png
 from irisassets.tables.variants import VARIANTS
 
-WORST = 8
+WORST = 4  # for each segmenter
 STRIP = 5
 WIDEST = 480  # pixels
 DRAWN_SHAPE = (240, 320)
-FOUND, TRUE = (31, 140, 255), (255, 200, 90)  # orange and blue, as BGR
+# Of the WebP files. In a strip, they must add nothing visible to the artefacts on show.
+OVERLAY_QUALITY, STRIP_QUALITY = 75, 95
+
+_KINDS = {
+    kinds.WHOLE: "",
+    "cropped": ", cut down to the iris before compression",
+    "masked": ", cut down to the iris, and with the lids and the sclera painted flat",
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +51,7 @@ def galleries(results: Results, with_images: bool) -> list[Gallery]:
     # Stale variants may be of other images than those that are checked here.
     if results.doubt and not with_images:
         return []
-    found = [_worst(results, with_images), *_strips(results, with_images)]
+    found = [*_worst(results, with_images), *_strips(results, with_images)]
     return [gallery for gallery in found if gallery.pictures]
 
 
@@ -52,67 +63,83 @@ def is_drawn(image_id: str, image: Grey) -> bool:
     return np.array_equal(image, synthetic.draw(int(name[1]), side, int(name[3]), DRAWN_SHAPE).image)
 
 
-def _worst(results: Results, with_images: bool) -> Gallery:
-    caption = "Orange is what the segmenter found, and blue is the ground truth."
-    worst = results.sql(
-        f"""SELECT image_id, segmenter, printf('%.1f %% wrong pixels', 100 * e1)
-            FROM segmentation_errors JOIN segmenters USING (dataset, segmenter)
-            WHERE dataset = $name AND condition = 'none' AND truth = 'ring' AND role <> 'fusion'
-            QUALIFY row_number() OVER (PARTITION BY image_id ORDER BY e1 DESC, segmenter) = 1
-            ORDER BY e1 DESC, image_id LIMIT {WORST}"""
+def _worst(results: Results, with_images: bool) -> Iterator[Gallery]:
+    """A gallery for each segmenter, the user's own first. Fusions only combine what these found."""
+    chosen, criterion = _worst_cases(results)
+    originals = _originals(results, chosen["image_id"].to_list(), with_images)
+    masks = _stored(results, MASKS, list(originals)).filter(condition=UNCOMPRESSED).collect()
+    truths = _stored(results, GROUND_TRUTH, list(originals)).collect()
+    shown = chosen.filter(pl.col("image_id").is_in(list(originals)))
+    for (segmenter,), cases in shown.group_by("segmenter", maintain_order=True):
+        pictures = []
+        for image_id, remark in cases.select("image_id", "remark").iter_rows():
+            image = originals[image_id]
+            if found := _segmentation(masks.filter(image_id=image_id, segmenter=segmenter), image):
+                canvas = overlay.segmented(
+                    image, found, _segmentation(truths.filter(image_id=image_id), image)
+                )
+                pictures.append((f"{image_id}: {found.failure or remark}", _webp(canvas, OVERLAY_QUALITY)))
+        caption = f"Before compression, {criterion}. {overlay.legend(with_truth=len(truths) > 0)}"
+        yield Gallery(f"The worst segmentations of {segmenter}", caption, pictures)
+
+
+def _worst_cases(results: Results) -> tuple[pl.DataFrame, str]:
+    """By the best criterion that the data set offers, and that criterion in words."""
+    wrong = (
+        "SELECT *, e1 AS badness, printf('%.1f %% wrong pixels', 100 * e1) AS remark FROM segmentation_errors"
     )
-    if worst.is_empty():
-        caption = (
-            "With no ground truth, these are the failures, and the images that a segmenter is least sure of."
+    criteria = {
+        "the images with the most wrong pixels against the visible iris": f"{wrong} WHERE truth = 'visible'",
+        "the images with the most wrong pixels against the eyelid-free ring": f"{wrong} WHERE truth = 'ring'",
+        "its failures and the images that it is least sure of, for want of ground truth": """
+            SELECT *, -confidence AS badness, printf('confidence %.2f', confidence) AS remark FROM masks
+            WHERE failure IS NOT NULL OR confidence IS NOT NULL""",
+    }
+    for criterion, rated in criteria.items():
+        cases = results.sql(
+            f"""SELECT segmenter, image_id, remark,
+                    row_number() OVER (PARTITION BY segmenter ORDER BY badness DESC NULLS FIRST, image_id) AS place
+                FROM ({rated}) JOIN segmenters USING (dataset, segmenter)
+                WHERE dataset = $name AND condition = 'none' AND role <> 'fusion'
+                QUALIFY place <= {WORST} ORDER BY role = 'built in', segmenter, place"""
         )
-        worst = results.sql(
-            f"""SELECT image_id, segmenter, printf('confidence %.2f', confidence) FROM masks
-                WHERE dataset = $name AND condition = 'none' AND (failure IS NOT NULL OR confidence IS NOT NULL)
-                QUALIFY row_number() OVER (PARTITION BY image_id ORDER BY confidence NULLS FIRST, segmenter) = 1
-                ORDER BY confidence NULLS FIRST, image_id LIMIT {WORST}"""
-        )
-    chosen = worst["image_id"].to_list()
-    masks = _stored(results, MASKS, chosen).filter(condition=UNCOMPRESSED).collect()
-    truths = _stored(results, GROUND_TRUTH, chosen).collect()
-    originals, pictures = _originals(results, chosen, with_images), []
-    for image_id, segmenter, remark in worst.iter_rows():
-        mask = masks.filter(image_id=image_id, segmenter=segmenter)
-        if (image := originals.get(image_id)) is None or mask.is_empty():
-            continue
-        canvas = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
-        for rows, colour in ((truths.filter(image_id=image_id), TRUE), (mask, FOUND)):
-            for row in rows.iter_rows(named=True):
-                found = outlines.from_row(row, (image.shape[0], image.shape[1]))
-                curves = [np.rint(16 * b.points).astype(np.int32) for b in (found.pupil, found.limbus) if b]
-                cv2.polylines(canvas, curves, True, colour, max(2, image.shape[1] // 240), cv2.LINE_AA, 4)
-        pictures.append((f"{image_id}, {segmenter}: {mask['failure'][0] or remark}", _webp(canvas)))
-    return Gallery("The worst segmentations before compression", caption, pictures)
+        if len(cases):
+            return cases, criterion
+    return cases, ""
 
 
-def _strips(results: Results, with_images: bool) -> list[Gallery]:
-    first = results["images"]["image_id"].sort().head(1).to_list()
-    strips = []
-    for image_id, original in _originals(results, first, with_images).items():
-        files = (
-            _stored(results, VARIANTS, first)
-            .filter(pl.col("precompression").is_null())
-            .drop_nulls("bitstream")
+def _strips(results: Results, with_images: bool) -> Iterator[Gallery]:
+    """One image for each codec and kind. It is the one with the most files, since some cannot be cropped."""
+    chosen = results.sql(
+        """SELECT image_id FROM variants WHERE dataset = $name AND codec <> 'none' AND failure IS NULL
+           GROUP BY image_id ORDER BY count(*) DESC, image_id LIMIT 1"""
+    )
+    for image_id, original in _originals(results, chosen["image_id"].to_list(), with_images).items():
+        location = _segmentation(_stored(results, LOCATIONS, [image_id]).collect(), original)
+        files = _stored(results, VARIANTS, [image_id]).filter(pl.col("precompression").is_null())
+        falling = (
+            files.drop_nulls("bitstream")
+            .sort("codec", pl.col("kind").cast(pl.Enum(list(_KINDS))), -pl.col("bytes"), "condition")
+            .unique(["codec", "kind", "bytes"], keep="first", maintain_order=True)
         )
-        falling = files.collect().unique(["codec", "bytes"]).sort("codec", -pl.col("bytes"))
-        for (codec,), rows in falling.group_by("codec", maintain_order=True):
+        for (codec, kind), rows in falling.collect().group_by("codec", "kind", maintain_order=True):
+            # Catalogs from before there were kinds have no locations, and need none.
+            before = kinds.make(original, kind, location) if location else original
             spread = rows[np.unique(np.linspace(0, len(rows) - 1, STRIP).round().astype(int))]
-            pictures = [("uncompressed", _webp(original))] + [
-                (f"{size:,} bytes", _webp(compression.decode(codec, data)))
+            pictures = [("uncompressed", _webp(before, STRIP_QUALITY))] + [
+                (f"{size:,} bytes", _webp(compression.decode(codec, data), STRIP_QUALITY))
                 for size, data in spread.select("bytes", "bitstream").iter_rows()
             ]
-            strips.append(
-                Gallery(f"{wording.codec(codec)} at falling sizes", f"The image {image_id}.", pictures)
-            )
-    return strips
+            name = wording.codec(codec) if kind == kinds.WHOLE else f"{wording.codec(codec)}, {kind},"
+            yield Gallery(f"{name} at falling sizes", f"The image {image_id}{_KINDS[kind]}.", pictures)
 
 
 def _stored(results: Results, table: Table, image_ids: list[str]) -> pl.LazyFrame:
     return upgrade.read(results.store, table, results.name).filter(pl.col("image_id").is_in(image_ids))
+
+
+def _segmentation(rows: pl.DataFrame, image: Grey) -> Segmentation | None:
+    return outlines.from_row(rows.row(0, named=True), image.shape) if len(rows) else None
 
 
 def _originals(results: Results, image_ids: list[str], with_images: bool) -> dict[str, Grey]:
@@ -124,9 +151,7 @@ def _originals(results: Results, image_ids: list[str], with_images: bool) -> dic
     }
 
 
-def _webp(image: Array) -> bytes:
-    """At a quality that adds nothing visible to the artefacts on show."""
-    if (factor := WIDEST / max(image.shape[:2])) < 1:
-        size = max(1, round(factor * image.shape[1])), max(1, round(factor * image.shape[0]))
-        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".webp", image, [cv2.IMWRITE_WEBP_QUALITY, 95])[1].tobytes()
+def _webp(picture: Array, quality: int) -> bytes:
+    return cv2.imencode(".webp", overlay.within(picture, WIDEST), [cv2.IMWRITE_WEBP_QUALITY, quality])[
+        1
+    ].tobytes()

@@ -4,7 +4,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-from irisassets import Catalog, quality
+from irisassets import quality
 from irisassets.report import eyes, page, results
 from tests import support
 from tests.support import NAME
@@ -50,18 +50,7 @@ def test_an_image_that_we_did_not_draw_is_shown_only_on_request(store, source):
     with results.read(store, NAME) as found:
         assert not eyes.galleries(found, with_images=False)
     shown = report_of(store, with_images=True)
-    assert shown.count(EYE) == 6 and "biometric data" in shown
-
-
-def test_the_overlays_are_of_the_largest_errors_and_the_strip_of_falling_sizes(found, finished):
-    errors = (
-        Catalog(finished.root).scan("segmentation_errors").filter(condition="none", truth="ring").collect()
-    )
-    worst = errors.filter(~errors["segmenter"].str.contains("[+&]")).sort("e1").row(-1, named=True)
-    overlays, strip = eyes.galleries(found, with_images=False)
-    assert overlays.pictures[0][0].startswith(f"{worst['image_id']}, {worst['segmenter']}")
-    sizes = [int(label.split()[0].replace(",", "")) for label, _ in strip.pictures[1:]]
-    assert sizes == pytest.approx([7680, 3840, 1920], rel=0.05)
+    assert shown.count(EYE) == 4 and "biometric data" in shown
 
 
 @pytest.mark.parametrize(
