@@ -5,9 +5,7 @@ import re
 
 import polars as pl
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", "\n": " "}
-_LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
+from irisassets.latex import escape
 
 
 def table(frame: pl.DataFrame) -> str:
@@ -41,8 +39,10 @@ def json(frame: pl.DataFrame) -> str:
 
 
 def latex(frame: pl.DataFrame) -> str:
+    """One `tabular` with the frame's own columns. Text is not passed through `cell`, which blanks some characters."""
     head, *body = (
-        " & ".join(text.translate(str.maketrans(_LATEX)) for text in line) + r" \\" for line in _lines(frame)
+        " & ".join(escape(value if isinstance(value, str) else cell(value)) for value in row) + r" \\"
+        for row in (frame.columns, *frame.iter_rows())
     )
     layout = "".join("r" if dtype.is_numeric() else "l" for dtype in frame.dtypes)
     return "\n".join(

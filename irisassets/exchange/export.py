@@ -9,6 +9,7 @@ from irisassets import formats
 from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.catalog.parts import scan
 from irisassets.catalog.run import Run
+from irisassets.exchange.paper_tables import LAYOUTS, paper_table
 from irisassets.report import drawing
 from irisassets.report.exhibits import Chart
 from irisassets.report.results import Results
@@ -19,27 +20,21 @@ from irisassets.tables.images import IMAGES
 from irisassets.tables.masks import MASKS
 from irisassets.tables.scores import SCORES
 
-VIEWS = (
-    *(f"recompression.table_{number}" for number in range(1, 7)),
-    *(
-        f"recompression.{name}"
-        for name in ("metric_series", "error_series", "eer_series", "effects", "size_accuracy")
-    ),
-    *(f"recompression.{name}" for name in ("metrics_srcc", "errors_srcc_a", "errors_srcc_i")),
-    *(f"fusion.{name}" for name in ("table_5", "table_6", "errors", "prediction", "selection")),
-    *("systems", "eers", "contrasts", "budgets", "advice", "conditions", "srcc_a", "srcc_i"),
-    *("suspect_labels", "problems", "reproduction"),
-)
+VIEWS = tuple(LAYOUTS)
 SCORE_LINE_BYTES = 14  # such as "-1 -0.4612345" and its line end
 
 
 def write_tables(results: Results, folder: Path) -> int:
     """Each view that has rows, as CSV and as LaTeX. Like the others, it gives the number of files."""
-    filled = {view.replace(".", "_"): rows for view in VIEWS if len(rows := results[view])}
-    for name, rows in filled.items():
-        _file(folder, f"{name}.csv").write_bytes(formats.csv(rows).encode())
-        _file(folder, f"{name}.tex").write_bytes(formats.latex(rows.drop("dataset")).encode())
-    return 2 * len(filled)
+    files = {}
+    for view in VIEWS:
+        if len(rows := results[view]):
+            name = view.replace(".", "_")
+            files[f"{name}.csv"] = formats.csv(rows)
+            files[f"{name}.tex"] = paper_table(view, rows, results["conditions"])
+    for name, text in files.items():
+        _file(folder, name).write_bytes(text.encode())
+    return len(files)
 
 
 def write_figures(results: Results, folder: Path) -> int:
