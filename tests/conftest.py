@@ -84,7 +84,9 @@ def with_kinds(tmp_path_factory):
         cv2.imwrite(str(path), mask)
     sizes = {"ratios": [], "bytes": [100, 2000, 4000], "kinds": ["whole", "cropped", "masked"]}
     algorithms = {"metrics": [], "segmenters": ["wahet"], "extractors": ["lg", "daugman"]}
-    store = support.new_catalog(folder / "catalog", source, precompression=[], **sizes, **algorithms)
+    store = support.new_catalog(
+        folder / "catalog", source, precompression=[], identification=True, **sizes, **algorithms
+    )
     support.edit(store, "datasets", support.NAME, mask_folders={"mine": str(source / "mine")})
     support.update(store)
     return store

@@ -51,6 +51,10 @@ _EER = "eer[ci_low,ci_high]"
 _PAIRS = "failures genuine_pairs impostor_pairs"
 _FUSED = ("caht", "ifpp", "osiris", "wahet")
 _DIAGONAL = "On the test half. A segmenter with itself is that segmenter alone."
+_RISES = (
+    "The cautious rise in FNMR also counts the pairs that nearly failed. The bound on the rise holds with 95 % "
+    "confidence."
+)
 _CONTRASTS = Layout(
     "case",
     "value difference[ci_low,ci_high] p_adjusted",
@@ -79,6 +83,22 @@ LAYOUTS = {
         "failures",
     ),
     "contrasts": _CONTRASTS,
+    "identification": Layout("target", "rank_1 fnir_at_fpir_1e2", _SYSTEM + "; {series}", "gallery searches"),
+    "recommendations": Layout(
+        "codec kind",
+        "max_bytes fnmr cautious_rise upper_bound best",
+        "{scenario}",
+        "segmenter extractor fmr fnmr_before subjects",
+        f"A dash means that no tested size will do. {_RISES}",
+        ranked=True,
+    ),
+    "costs": Layout(
+        "target",
+        "fnmr_before fnmr cautious_rise upper_bound",
+        _SYSTEM + "; FMR {fmr} %; {series}",
+        "subjects",
+        _RISES,
+    ),
     "budgets": Layout(
         "target",
         "mean_bytes rise upper_bound rise_with_kept_boundaries far_change",

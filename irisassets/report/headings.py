@@ -16,6 +16,8 @@ ABBREVIATIONS = {
     "EER": "equal error rate",
     "FMR": "false match rate",
     "FNMR": "false non-match rate",
+    "FPIR": "false positive identification rate",
+    "FNIR": "false negative identification rate",
     "d\N{PRIME}": "decidability index",
     "SRCC": "Spearman's rank correlation coefficient",
     "CCC": "reference and probe treated alike",
@@ -122,6 +124,7 @@ _EVERYWHERE = {
     "place": Heading("Rank"),
     # Sizes
     "mean_bytes": _size("Mean size"),
+    "max_bytes": _size("Size"),
     "mean_target_bytes": _size("Mean target"),
     "baseline_mean_bytes": _size("Baseline's mean size"),
     "mean_bytes_at_least_tolerance": _size("Size at least tolerance"),
@@ -147,7 +150,15 @@ _EVERYWHERE = {
     "monro_pct": _percent("EER, Monro"),
     "ko_pct": _percent("EER, Ko"),
     "distance": Heading("Distance", digits=2),
-    # What compression costs at a fixed threshold
+    "rank_1": _rate("Right eye ranked first"),
+    "fnir_at_fpir_1e2": _rate("FNIR at FPIR 1 %"),
+    "gallery": Heading("Eyes enrolled"),
+    # What compression costs
+    "fmr": _rate("FMR", None),
+    "fnmr": _rate("FNMR"),
+    "fnmr_before": _rate("FNMR before compression"),
+    "cautious_rise": _change("Cautious rise"),
+    "margin_kept": _rate("Margin kept", 0),
     "uncompressed_frr": _rate("FNMR before compression"),
     "rise": _change("Rise in FNMR"),
     "upper_bound": _change("Upper bound"),

@@ -41,8 +41,8 @@ def compiled(folder, body, points=10):
 
 
 @pytest.fixture(scope="module")
-def exported(finished, tmp_path_factory):
-    """The tables of `finished`, with rows planted in the views that it leaves empty."""
+def exported(finished, with_kinds, tmp_path_factory):
+    """The tables of `finished`, with rows planted in the views that it leaves empty, and in kinds/ the others."""
     planted = {
         "problems": {"path": NAMES, "reason": NAMES[::-1], "kind": "skipped"},
         "suspect_labels": {
@@ -67,6 +67,8 @@ def exported(finished, tmp_path_factory):
         for view, columns in planted.items():
             found._views[view] = pl.concat([found[view], pl.DataFrame(columns)], how="diagonal_relaxed")
         export.write_tables(found, folder)
+    with results.read(with_kinds, NAME) as found:
+        export.write_tables(found, folder / "kinds")
     return folder
 
 
@@ -78,8 +80,9 @@ def rows_of(text):
 @needs_latex
 @pytest.mark.parametrize("points", [10, 11, 12])
 def test_every_table_compiles_within_the_page(exported, points):
-    tables = {path.name: path.read_text() for path in exported.glob("*.tex") if path.stem != "paper"}
-    assert len(tables) == len(LAYOUTS)
+    paths = [path for path in exported.rglob("*.tex") if path.stem != "paper"]
+    assert {path.stem for path in paths} >= {view.replace(".", "_") for view in LAYOUTS}
+    tables = {path.relative_to(exported).as_posix(): path.read_text() for path in paths}
     floating = r"\begin{{table}}\centering\caption{{A caption.}}\input{{{}}}\end{{table}}\clearpage"
     body = [
         rf"\input{{{name}}}\par" if "longer than a page" in text else floating.format(name)
@@ -97,6 +100,14 @@ def test_rates_are_in_per_cent_under_readable_headings_and_the_csv_has_the_fract
         printed = map(float, re.findall(r"\d+\.\d+", " ".join(row)))
         rates = [100 * system[name] for name in ("eer", "ci_low", "ci_high", "frr_at_far_1e3")]
         assert list(printed) == pytest.approx([*rates, system["d_prime"]], abs=0.01)
+
+
+def test_each_kind_has_its_own_title_with_its_sizes_falling(exported):
+    text = (exported / "kinds/conditions.tex").read_text()
+    assert re.findall(r"itshape (.*)}", text) == [
+        *("uncompressed", "JPEG, by size", "JPEG, cropped, by size", "JPEG, masked, by size")
+    ]
+    assert [row[0] for row in rows_of(text)[-9:]] == ["4000 bytes", "2000 bytes", "100 bytes"] * 3
 
 
 def test_a_cell_of_the_papers_has_the_unit_of_its_own_table(exported):
