@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 import pytest
 
-from irisassets import compression, datasets, fusion, quality, recognition, segmentation
+from irisassets import captures, compression, datasets, fusion, quality, recognition, segmentation
 from irisassets.catalog.fingerprints import REGISTRIES, Fingerprint
 from irisassets.datasets import rings, synthetic
 
@@ -93,6 +93,7 @@ OUTPUTS = {
     f"reader v{datasets.READER_VERSION}": reader,
     f"rings v{rings.VERSION}": lambda: circles(*rings.estimate(eye().visible)),
     f"fusion v{fusion.VERSION}": fused,
+    f"captures v{captures.VERSION}": lambda: captures.measure(eye().image, truth()).values(),
     f"history v{compression.HISTORY_VERSION}": history,
 }
 

@@ -1,0 +1,35 @@
+"""The two measures of the whole frame, which need no boundaries."""
+
+import cv2
+import numpy as np
+
+from irisassets.arrays import Grey
+
+_UPPER_ROWS = [
+    [0, 1, 1, 2, 2, 2, 1, 1, 0],
+    [1, 2, 4, 5, 5, 5, 4, 2, 1],
+    [1, 4, 5, 3, 0, 3, 5, 4, 1],
+    [2, 5, 3, -12, -24, -12, 3, 5, 2],
+]
+FOCUS_KERNEL = np.array([*_UPPER_ROWS, [2, 5, 0, -24, -40, -24, 0, 5, 2], *_UPPER_ROWS[::-1]], np.float32)
+FOCUS_STEP = 4  # pixels between two places of the kernel
+HALF_SHARP = 1_800_000  # the mean squared response that scores 50
+
+
+def sharpness(image: Grey) -> float | None:
+    """0 to 100, by the power in a band of fine detail. None for an image that is smaller than the kernel."""
+    if min(image.shape) < len(FOCUS_KERNEL):
+        return None
+    reach = len(FOCUS_KERNEL) // 2
+    places = slice(reach, -reach, FOCUS_STEP)
+    # The responses are whole numbers, which OpenCV misses by a little.
+    responses = np.rint(cv2.filter2D(image, cv2.CV_32F, FOCUS_KERNEL)[places, places])
+    power = np.square(responses, dtype=np.float64).mean()
+    return float(100 * power**2 / (power**2 + HALF_SHARP**2))
+
+
+def grey_utilisation(image: Grey) -> float:
+    """The entropy of the grey levels, in bits."""
+    counts = np.bincount(image.ravel())
+    shares = counts[counts > 0] / image.size
+    return float(shares @ np.log2(1 / shares))
