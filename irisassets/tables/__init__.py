@@ -7,12 +7,14 @@ from irisassets.tables.codes import CODES
 from irisassets.tables.compression_history import COMPRESSION_HISTORY
 from irisassets.tables.contrasts import CONTRASTS
 from irisassets.tables.costs import COSTS
+from irisassets.tables.discards import DISCARDS
 from irisassets.tables.dominant_eyes import DOMINANT_EYES
 from irisassets.tables.eers import EERS
 from irisassets.tables.fused_masks import FUSED_MASKS
 from irisassets.tables.ground_truth import GROUND_TRUTH
 from irisassets.tables.identification import IDENTIFICATION
 from irisassets.tables.images import IMAGES
+from irisassets.tables.iris_quality import IRIS_QUALITY
 from irisassets.tables.locations import LOCATIONS
 from irisassets.tables.masks import MASKS
 from irisassets.tables.metrics import METRICS
@@ -34,6 +36,7 @@ TABLES = (  # each after those that it reads
     SEGMENTERS,
     COMPRESSION_HISTORY,
     LOCATIONS,
+    IRIS_QUALITY,
     VARIANTS,
     METRICS,
     MASKS,
@@ -46,6 +49,7 @@ TABLES = (  # each after those that it reads
     SCORES,
     EERS,
     IDENTIFICATION,
+    DISCARDS,
     CONTRASTS,
     REJECTIONS,
     COSTS,

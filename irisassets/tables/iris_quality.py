@@ -1,0 +1,49 @@
+"""How good each capture is, before anything is done to it."""
+
+import polars as pl
+
+from irisassets import captures
+from irisassets.catalog.table import Column, Table
+from irisassets.tables import columns, outlines
+from irisassets.tables.images import IMAGES
+from irisassets.tables.locations import LOCATIONS, with_location
+from irisassets.tables.mapping import Row
+from irisassets.tables.pictures import Original, map_pictures
+
+
+def assess(wanted: pl.LazyFrame, images: pl.LazyFrame, locations: pl.LazyFrame) -> pl.LazyFrame:
+    return map_pictures(_assess, with_location(wanted, locations), images, each=["measure"])
+
+
+def _assess(original: Original, location: Row, measure: list[str]) -> list[Row]:
+    values = captures.measure(original.pixels, outlines.from_row(location, original.shape))
+    return [
+        {"value": values[name], "passes": captures.MEASURES[name].passes(values[name])} for name in measure
+    ]
+
+
+IRIS_QUALITY = Table(
+    name="iris_quality",
+    description="One row for each image and measure: how good the capture is, after ISO/IEC 29794-6.",
+    stage="quality",
+    version=(1, captures.VERSION),
+    columns=columns.IMAGE
+    | {
+        "measure": Column(pl.String, f"One of {', '.join(captures.MEASURES)}."),
+        "value": Column(
+            pl.Float64,
+            "Higher is better, except in dilation. Null if the iris, or the part to measure, was not found.",
+            True,
+        ),
+        "passes": Column(
+            pl.Boolean,
+            "There is a value, and it meets the recommended limit; null if none is recommended.",
+            True,
+        ),
+    },
+    key=("image_id", "measure"),
+    wanted=lambda _: pl.DataFrame({"measure": list(captures.MEASURES)}),
+    inputs={"images": IMAGES, "locations": LOCATIONS},
+    compute=assess,
+    summary=lambda rows: rows.group_by("measure").agg(median=pl.median("value"), passing=pl.mean("passes")),
+)
