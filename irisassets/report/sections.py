@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from irisassets.report import charts, wording
+from irisassets.report import captures, charts, wording
 from irisassets.report.exhibits import Chart, Listing
 from irisassets.report.results import Results
 
@@ -57,6 +57,7 @@ def sections(results: Results, every_system: bool = False) -> list[Section]:
             "chooses between the fusion and its inputs. All results are on the uncompressed test half.",
             [*_fusion(results), charts.prediction(results), charts.fused_trade_off(results)],
         ),
+        Section("Captures", captures.INTRODUCTION, captures.exhibits(results)),
         Section(
             "Problems and failures",
             "What was left out, what looks wrong, and where algorithms gave up.",
