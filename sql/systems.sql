@@ -1,11 +1,16 @@
 -- Which segmenter and extractor recognise best on all uncompressed images?
+-- A mask folder that covers only some of them is not here but in the leaderboard, beside its rivals on the same images.
 --
 -- place: 1 for the lowest EER; the greater d' breaks a tie.
+WITH complete AS (
+    FROM eers
+    WHERE condition = 'none' AND scenario = 'CCC' AND split = 'all' AND segmenter <> 'truth'
+    QUALIFY genuine_pairs + impostor_pairs = max(genuine_pairs + impostor_pairs) OVER (PARTITION BY dataset, extractor)
+)
 SELECT
     dataset, segmenter, extractor, eer, ci_low, ci_high, frr_at_far0, frr_at_far_1e3, d_prime, failures,
     genuine_pairs, impostor_pairs,
     row_number() OVER (PARTITION BY dataset ORDER BY eer, d_prime DESC, segmenter, extractor) AS place,
     eer_without_dominant_eyes
-FROM eers
-WHERE condition = 'none' AND scenario = 'CCC' AND split = 'all' AND segmenter <> 'truth'
+FROM complete
 ORDER BY dataset, place

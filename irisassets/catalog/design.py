@@ -4,7 +4,7 @@
 wants of it. With several grids, each frame is the union of the rows that each grid asks for.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -23,6 +23,7 @@ from irisassets.segmentation.segmenting import VOTERS
 UNCOMPRESSED = "none"
 TRUTH = "truth"  # as a segmenter: the ground truth's own boundaries
 FUSION_EXTRACTORS = ("lg", "qsw")
+OWN_ROLES = ("folder", "plug-in")  # of the segmenters that the user brings
 
 SchemaDict = dict[str, pl.DataType | DataTypeClass]
 
@@ -53,7 +54,7 @@ class Design:
     labels: pl.DataFrame  # image_id, subject, eye, sample, split, has_truth
     sizes: Sizes
     usable_metrics: Sequence[str]
-    mask_folders: Sequence[str]
+    mask_folders: Mapping[str, Set[str]]  # the images that each covers
     imports: Mapping[tuple[str, str], Sequence[str]]  # for a matcher and a scenario, the conditions scored
 
     @cached_property
@@ -62,7 +63,21 @@ class Design:
         train, test, truth = pl.col("split") == "train", pl.col("split") == "test", pl.col("has_truth")
         subsets = {"all": pl.lit(True), "train": train, "test": test}
         subsets |= {f"{name} with truth": chosen & truth for name, chosen in subsets.items()}
+        for name, subset in self.partial_folders.items():
+            subsets[subset] = pl.col("image_id").is_in(sorted(self.mask_folders[name]))
         return {name: self.labels.filter(chosen)["image_id"].to_list() for name, chosen in subsets.items()}
+
+    @cached_property
+    def partial_folders(self) -> dict[str, str]:
+        """The mask folders that leave images out, each with the name of its subset."""
+        folders = self.mask_folders.items()
+        return {name: f"covered by {name}" for name, covered in folders if len(covered) < len(self.labels)}
+
+    @cached_property
+    def unfused_folders(self) -> list[str]:
+        """Fusions are judged on the whole test half, so a folder that lacks some of it cannot take part."""
+        test = set(self.subsets["test"])
+        return [name for name, covered in self.mask_folders.items() if not test <= covered]
 
     @cached_property
     def conditions(self) -> pl.DataFrame:
@@ -84,10 +99,11 @@ class Design:
             rows.append({"segmenter": TRUTH, "role": "truth"})
         rows += [{"segmenter": name, "role": "imported"} for name in sorted({m for m, _ in self.imports})]
         subsets = {"fusion": "test", "truth": "all with truth"}
+        of_role = pl.col("role").replace_strict(subsets, default="all")
         return pl.DataFrame(rows, _SEGMENTERS).with_columns(
             pl.col("members").fill_null([]),
             pl.col("selects").fill_null(False),
-            images=pl.col("role").replace_strict(subsets, default="all"),
+            images=pl.col("segmenter").replace_strict(self.partial_folders, default=of_role),
         )
 
     @cached_property
@@ -159,11 +175,14 @@ class Design:
         """Of the fusion study: each segmenter alone, and each pair.
 
         Only those of the four published segmenters teach the predictor, so that a user's own leave it as it is.
+        A folder that covers only some images thus needs none of the training half.
         """
         groups = sorted({*((name,) for pair in self._fused_pairs for name in pair), *self._fused_pairs})
         rows = [("&".join(group), group, set(group) <= set(VOTERS)) for group in groups]
         schema: SchemaDict = {"candidate": pl.String, "members": pl.List(pl.String), "teaches": pl.Boolean}
-        return pl.DataFrame(rows, schema, orient="row")
+        partial = pl.col("members").list.eval(pl.element().is_in(list(self.partial_folders))).list.any()
+        images = pl.when(partial).then(pl.lit("test")).otherwise(pl.lit("all"))
+        return pl.DataFrame(rows, schema, orient="row").with_columns(images=images)
 
     @property
     def fuses(self) -> bool:
@@ -189,9 +208,10 @@ class Design:
         has_truth = bool(self.subsets["all with truth"])
         kept = dict(self.segmenters.filter(role="kept").select("keeps", "segmenter").iter_rows())
         for grid in (grid for grid in self.grids if grid.recognises):
-            yield from product(
-                [UNCOMPRESSED], [*grid.segmenters, *self.mask_folders], grid.extractors, ["CCC"]
-            )
+            names = list(grid.segmenters)
+            if self._has_own_segmenter(grid):
+                names = [*self._of_the_originals(grid), *self._with_role("truth")]
+            yield from product([UNCOMPRESSED], names, grid.extractors, ["CCC"])
             for row in (row for row in _conditions(grid) if row["codec"] != UNCOMPRESSED):
                 keeps = grid.kept_boundaries and row["precompression"] is None
                 names = [*grid.segmenters, *(kept[name] for name in grid.segmenters if keeps)]
@@ -210,11 +230,17 @@ class Design:
             yield from product(_names(grid), grid.segmenters)
 
     def _of_the_originals(self, grid: PlainGrid) -> list[str]:
-        return sorted({*grid.segmenters, *(SEGMENTERS.built_in if grid.fusion else ()), *self.mask_folders})
+        """A user's own segmenter gets every built-in one as a rival."""
+        built_in = SEGMENTERS.built_in if grid.fusion or self._has_own_segmenter(grid) else ()
+        return sorted({*grid.segmenters, *built_in, *self.mask_folders})
+
+    def _has_own_segmenter(self, grid: PlainGrid) -> bool:
+        return any(self._role(name) in OWN_ROLES for name in (*grid.segmenters, *self.mask_folders))
 
     @cached_property
     def _fused_pairs(self) -> list[tuple[str, ...]]:
-        groups = [set(self._of_the_originals(grid)) - {"consensus"} for grid in self.grids if grid.fusion]
+        unfused = {"consensus", *self.unfused_folders}
+        groups = [set(self._of_the_originals(grid)) - unfused for grid in self.grids if grid.fusion]
         return sorted({pair for names in groups for pair in combinations(sorted(names), 2)})
 
     def _role(self, name: str) -> str:

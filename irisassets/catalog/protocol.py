@@ -53,9 +53,14 @@ class Protocol:
     def name(self, first: Ints, second: Ints, genuine: Mask) -> pl.DataFrame:
         return pl.DataFrame({"enrolled": self.names[first], "probe": self.names[second], "genuine": genuine})
 
-    def pairs_among(self, chosen: Mask, anew: bool) -> tuple[Ints, Ints, Mask]:
-        """First, second and genuine. `anew` lets another image stand for an eye whose first is not chosen."""
-        if anew and chosen.any():
+    def pairs_among(self, chosen: Mask, anew: bool = False) -> tuple[Ints, Ints, Mask]:
+        """First, second and genuine.
+
+        A part of the set gets pairs of its own, so that another image stands for an eye whose first is not chosen.
+        The test half keeps those that it has within the whole set, unless `anew` is given.
+        """
+        is_usual = chosen.all() or (not anew and np.array_equal(chosen, self.within("test")))
+        if chosen.any() and not is_usual:
             pairs, position = pairs_of(self.eyes[chosen], self.impostors), np.flatnonzero(chosen)
             return position[pairs.first], position[pairs.second], pairs.genuine
         kept = chosen[self.pairs.first] & chosen[self.pairs.second]

@@ -69,9 +69,8 @@ class Snapshot:
         imports = defaultdict(list)
         for matcher, scenario, condition in self.imports:
             imports[matcher, scenario].append(condition)
-        return Design(
-            self._plain, labels.sort("image_id"), self.sizes, self.usable_metrics, [*self.masks], imports
-        )
+        covered = {segmenter: self._covered(segmenter) for segmenter in self.masks}
+        return Design(self._plain, labels.sort("image_id"), self.sizes, self.usable_metrics, covered, imports)
 
     @cached_property
     def exported(self) -> pl.DataFrame:
@@ -147,6 +146,24 @@ class Snapshot:
                     yield read(SourceFile.hashed(image.path), image.image_id)
 
         return islice(readable(), count)
+
+    def _covered(self, segmenter: str) -> set[str]:
+        """The images that a folder has masks for. A half of the set is covered even if its broken images have none."""
+        covered = set(self.masks[segmenter])
+        for half in ("train", "test"):
+            lacking = [
+                image for image in self.survey.images if image.split == half and image.image_id not in covered
+            ]
+            if not any(map(self._is_readable, lacking)):
+                covered.update(image.image_id for image in lacking)
+        return covered
+
+    def _is_readable(self, image: datasets.Labelled) -> bool:
+        try:
+            SourceFile.hashed(image.path).image(self.bit_depth)
+        except Failure:
+            return False
+        return True
 
     def _algorithms(self) -> Iterator[Fingerprint]:
         """All that this data set's rows may depend on."""

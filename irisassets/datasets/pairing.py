@@ -39,13 +39,14 @@ class Truth:
     unused: list[tuple[str | None, Skipped]] = field(default_factory=list)
 
 
-def pair_masks(images: Sequence[Labelled], folder: Path) -> dict[str, Path]:
-    """Another segmenter's masks, by `image_id`. An image with no mask, or with two, is left out."""
+def pair_masks(images: Sequence[Labelled], folder: Path) -> dict[str, Path | None]:
+    """Another segmenter's masks, by `image_id`. An image with no mask is left out, and one with two has None."""
     listing, image_ids = list_files(folder), [image.image_id for image in images]
     truth = pair(image_ids, listing)
     if not truth.masks:
         raise nothing_pairs(image_ids, listing, truth)
-    return truth.masks
+    doubled = {image: None for image, file in truth.unused if image and is_image(file.path)}
+    return {**doubled, **truth.masks}
 
 
 def pair(image_ids: Sequence[str], listing: Listing) -> Truth:

@@ -6,7 +6,7 @@
 4. Of two segmenters and their fusion, the candidate with the lowest predicted error: the table `fused_masks`.
 """
 
-from irisassets.fusion.ellipses import candidates, outline
+from irisassets.fusion.ellipses import candidates
 from irisassets.fusion.network import MINIMUM_IMAGES, Network, train
 from irisassets.fusion.quality import FEATURES, features
 
@@ -19,6 +19,5 @@ __all__ = [
     "Network",
     "candidates",
     "features",
-    "outline",
     "train",
 ]

@@ -1,7 +1,6 @@
 """The candidates: ellipses through one mask's boundary points, or through two masks' together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,12 +10,6 @@ from irisassets.errors import Failure
 from irisassets.fusion.tracing import Trace, trace
 from irisassets.segmentation.boundaries import Contour, Ellipse, ring
 from irisassets.segmentation.segmenter import Segmentation
-
-
-def outline(mask: Mask) -> Segmentation:
-    """Give boundaries to a mask that came without any."""
-    fitted = _fit([trace(mask)], mask.shape)
-    return fitted if fitted.failure else replace(fitted, visible=mask)
 
 
 def candidates(found: Mapping[str, Segmentation]) -> dict[str, Segmentation]:

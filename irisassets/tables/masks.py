@@ -4,11 +4,12 @@ from pathlib import Path
 
 import polars as pl
 
-from irisassets import fusion, segmentation
+from irisassets import segmentation
 from irisassets.arrays import Grey
 from irisassets.catalog.design import Design
 from irisassets.catalog.files import SourceFile
 from irisassets.catalog.table import Table
+from irisassets.datasets import rings
 from irisassets.errors import Failure
 from irisassets.segmentation import Segmentation
 from irisassets.tables import columns, outlines
@@ -25,7 +26,7 @@ def wanted(design: Design) -> pl.DataFrame:
         "segmenter",
         supplied=supplied,
         algorithms=pl.when(~supplied).then(pl.concat_list("segmenter", "members")),
-        fitting=pl.when(supplied).then(fusion.VERSION),
+        fitting=pl.when(supplied).then(pl.lit(f"rings {rings.VERSION}")),
     )
     return design.with_sizes(design.segmentations.join(segmenters, on="segmenter", maintain_order="left"))
 
@@ -56,19 +57,24 @@ def _segment(
 
 
 def _outline(original: Original, path: str | None, sha256: str | None, iris_value: str | None) -> Row:
-    """Another program's mask, with ellipses fitted to it."""
+    """Another program's mask as it is, with boundaries found in the same way as the ground truth's."""
     if path is None:
-        return {"failure": "mask is not in the folder"}
+        return {"failure": "mask cannot be used: the folder has two for this image"}
     try:
-        found = fusion.outline(SourceFile(Path(path), sha256).mask(original.shape, iris_value))
+        mask = SourceFile(Path(path), sha256).mask(original.shape, iris_value)
     except Failure as failure:
-        found = Segmentation.failed(original.shape, f"mask cannot be used: {failure}")
+        return {"failure": f"mask cannot be used: {failure}"}
+    try:
+        found = Segmentation(*rings.estimate(mask), original.shape, mask)
+    except Failure as failure:
+        reason = f"mask is scored, but gives no boundaries and so no code: {failure}"
+        found = Segmentation(None, None, original.shape, mask, failure=reason)
     return outlines.to_row(found)
 
 
 MASKS = Table(
     name="masks",
-    description="One row for each image, condition and segmenter: the boundaries found. A failure is an empty mask.",
+    description="One row for each image, condition and segmenter: the boundaries found. A failure has none.",
     stage="segmentation",
     columns=columns.IMAGE | columns.CONDITION | columns.SEGMENTER | columns.CONFIDENCE | outlines.COLUMNS,
     key=("image_id", "condition", "segmenter"),

@@ -25,11 +25,31 @@ def on_design(snapshot: Snapshot) -> Iterator[str]:
     elif design.fuses and not design.subsets["test"]:
         yield f"{name} has no image in its test half, on which alone fusion is judged."
 
+    yield from _on_coverage(snapshot)
+
     genuine = Protocol(design.labels.lazy()).pairs.genuine
     if not genuine.any():
         yield f"{name} has no genuine pairs, since no eye has two images. It has no EER."
     elif genuine.all():
         yield f"{name} has no impostor pairs, since it has only one eye. It has no EER."
+
+
+def _on_coverage(snapshot: Snapshot) -> Iterator[str]:
+    design = snapshot.design
+    for folder in design.partial_folders:
+        note = (
+            f"{folder} has masks for {len(snapshot.masks[folder]):,} of the {len(snapshot.images):,} images. The "
+            "leaderboard judges it, and its rivals beside it, on those alone."
+        )
+        if design.trains and folder in design.unfused_folders:
+            note += " It is not fused with other segmenters, since that takes a mask for every test image."
+        yield note
+    folders = [set(covered) for covered in design.mask_folders.values()]
+    if folders and not set.intersection(*folders):
+        yield (
+            "No image has a mask in every folder, so the leaderboard has no split `all`. It has one for each "
+            "folder's own images."
+        )
 
 
 def on_imports(run: Run) -> Iterator[str]:

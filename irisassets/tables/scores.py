@@ -84,7 +84,7 @@ def _matched(
     references, probes = (
         protocol.images.join(codes[side], on="image_id", how="left", maintain_order="left") for side in sides
     )
-    # An image with no row (outside the test half, or without ground truth) is no failure: it has no pairs.
+    # An image with no row (outside the test half, or with no true or supplied mask) is no failure: it has no pairs.
     covered = _given(references["attempted"]) & _given(probes["attempted"])
     first, second, genuine = protocol.pairs_among(covered, anew=cell["reference_segmenter"] == TRUTH)
     score, failed = recognition.match_with_failures(

@@ -35,7 +35,10 @@ def _truth_files(snapshot: Snapshot) -> pl.DataFrame:
 
 def _mask_files(snapshot: Snapshot) -> pl.DataFrame:
     rows = (
-        (name, segmenter, path) for segmenter, paths in snapshot.masks.items() for name, path in paths.items()
+        (name, segmenter, path)
+        for segmenter, paths in snapshot.masks.items()
+        for name, path in paths.items()
+        if path
     )
     values = pl.col("segmenter").replace_strict(
         snapshot.dataset.mask_values, default=None, return_dtype=pl.String

@@ -1,10 +1,11 @@
 -- How far is each single and fused segmenter from the ring, on the uncompressed test half?
+-- A supplied mask has a ring fitted to it as the ground truth has. The leaderboard scores the mask itself.
 --
 -- e1_pct: Mean share of wrong pixels.
 -- e2_pct: Mean of the false positive and false negative rates.
 -- outliers: Number of images with E1 over 10 %.
--- images: Number of test images with ground truth.
--- failures: Number of those in which no iris was found. They count as empty masks.
+-- images: Number of test images with ground truth. A mask folder may cover fewer than the others.
+-- failures: Number of those in which no ring was found. They count as empty masks, or as the mask supplied.
 SELECT
     dataset, segmenter,
     100 * avg(e1) AS e1_pct,

@@ -13,19 +13,21 @@ def circles(pupil, limbus):
     return Segmentation(Ellipse.circle(160, 120, pupil), Ellipse.circle(160, 120, limbus), SHAPE)
 
 
-def test_an_outline_has_the_drawn_boundaries_and_keeps_the_mask(drawn):
-    mask = drawn(30, 90, x=150, y=125)
-    found = fusion.outline(mask)
+def candidate(mask):
+    return fusion.candidates({"a": Segmentation(None, None, mask.shape, mask)})["a"]
+
+
+def test_a_candidate_has_the_drawn_boundaries(drawn):
+    found = candidate(drawn(30, 90, x=150, y=125))
     assert found.pupil.parameters[:4] == pytest.approx([150, 125, 30, 30], abs=0.7)
     assert found.limbus.parameters[:4] == pytest.approx([150, 125, 90, 90], abs=0.7)
-    assert found.mask is mask
 
 
 @pytest.mark.parametrize(
     "mask", [np.zeros(SHAPE, bool), np.ones(SHAPE, bool), np.ones((1, 1), bool), np.eye(50, dtype=bool)]
 )
-def test_a_mask_without_a_ring_has_a_failed_outline(mask):
-    found = fusion.outline(mask)
+def test_a_mask_without_a_ring_gives_a_failed_candidate(mask):
+    found = candidate(mask)
     assert found.failure
     assert not found.mask.any()
 

@@ -57,7 +57,7 @@ def test_without_ground_truth_there_is_consensus_and_a_word_on_the_predictor(sto
 
 def test_a_folder_of_masks_is_one_more_segmenter(store, source):
     theirs = shutil.copytree(source / "truth", source / "theirs")
-    (theirs / "001/L/01.png").unlink()
+    shutil.copy(theirs / "001/L/01.png", theirs / "001/L/01.tif")
     cv2.imwrite(str(theirs / "001/L/02.png"), np.zeros((10, 10), np.uint8))
     edit(store, "datasets", NAME, mask_folders={"theirs": str(theirs)})
     edit_grid(store, fusion=True, codecs=[])

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import polars as pl
 import pytest
 
 from irisassets import recognition, segmentation
@@ -32,14 +33,15 @@ def test_supplied_masks_that_share_no_iris_give_a_failed_comparison(masked, sour
         eye, mask = capture(1, "L", sample), np.zeros((240, 320), bool)
         mask[side] = eye.visible[side]
         cv2.imwrite(str(folder / f"{sample:02}.png"), mask * np.uint8(255))
-        eyes[mask.tobytes()] = segmentation.Segmentation(eye.pupil, eye.limbus, mask.shape, mask)
-    monkeypatch.setattr("irisassets.fusion.outline", lambda mask: eyes[mask.tobytes()])
-    edit(masked, "datasets", NAME, mask_folders={"theirs": str(source / "theirs")}, iris_value=255)
+        eyes[mask.tobytes()] = eye.pupil, eye.limbus
+    monkeypatch.setattr("irisassets.datasets.rings.estimate", lambda mask: eyes[mask.tobytes()])
+    edit(masked, "datasets", NAME, mask_folders={"theirs": str(source / "theirs")}, ground_truth=None)
     edit(masked, "datasets", NAME, mask_values={"theirs": 255})
     update(masked)
 
     tables = contents(masked)
     assert tables["codes"].filter(segmenter="theirs")["code"].count() == 2
     pair = tables["scores"].filter(enrolled="001/L/01.png", probe="001/L/02.png")
+    pair = pair.filter(pl.col("segmenter").is_in(["consensus", "theirs"]))
     assert pair.select("segmenter", "failed").rows() == [("consensus", False), ("theirs", True)]
     assert pair["score"][1] == 1

@@ -28,7 +28,8 @@ def test_the_same_picture_in_another_file_is_identical(store, source):
 
 def test_every_failure_of_a_mask_folder_is_an_unusable_mask_and_no_other_is(store, source, tmp_path):
     masks = shutil.copytree(source / "truth", tmp_path / "masks")
-    (masks / "001/L/01.png").unlink()
+    (masks / "003/L/02.png").unlink()
+    shutil.copy(masks / "001/L/01.png", masks / "001/L/01.tif")
     (masks / "001/L/02.png").write_bytes(b"not an image")
     speck = np.zeros((240, 320), np.uint8)
     speck[100, 100] = 255
