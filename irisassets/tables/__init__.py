@@ -26,6 +26,7 @@ from irisassets.tables.scores import SCORES
 from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
 from irisassets.tables.segmenters import SEGMENTERS
 from irisassets.tables.skipped_files import SKIPPED_FILES
+from irisassets.tables.standings import STANDINGS
 from irisassets.tables.variants import VARIANTS
 
 TABLES = (  # each after those that it reads
@@ -50,6 +51,7 @@ TABLES = (  # each after those that it reads
     EERS,
     IDENTIFICATION,
     DISCARDS,
+    STANDINGS,
     CONTRASTS,
     REJECTIONS,
     COSTS,

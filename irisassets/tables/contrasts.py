@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from irisassets import evaluation
-from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.catalog.design import OWN_ROLES, UNCOMPRESSED
 from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
@@ -14,8 +14,11 @@ from irisassets.tables.mapping import Row, map_rows
 from irisassets.tables.segmentation_errors import SEGMENTATION_ERRORS
 from irisassets.tables.segmenters import SEGMENTERS
 from irisassets.tables.sources import CONDITIONS, LABELS
+from irisassets.tables.standings import STANDINGS
 
 SETTING = ["measure", "split", "condition", "segmenter", "extractor", "scenario", "truth"]
+# Sizes in bytes and each kind of image have families of their own, so that they leave the papers' verdicts as they are.
+FAMILY = ["comparison", "measure", "split", "subjects", "kind", "in_bytes"]
 
 
 def contrast(
@@ -26,43 +29,71 @@ def contrast(
     segmenters: pl.LazyFrame,
     eers: pl.LazyFrame,
     errors: pl.LazyFrame,
+    standings: pl.LazyFrame,
 ) -> pl.LazyFrame:
     protocol = protocol_of(images, labels)
     measured = [*_error_rates(eers), *(_mean_errors(errors, protocol, split) for split in ("all", "test"))]
     results = pl.concat(measured, how="diagonal_relaxed").collect().lazy()
     settings = results.join(conditions, on="condition").join(segmenters, on="segmenter")
-    baselines = results.select(pl.all().name.prefix("baseline_"))
-    pairs = _with_baselines(settings).join(
-        baselines, on=[f"baseline_{name}" for name in SETTING], nulls_equal=True
+    losses = _losses(standings)
+    entrants = losses.join(conditions, on="condition").join(segmenters, on="segmenter")
+    pairs = pl.concat(
+        [_paired(_with_baselines(settings), results), _paired(_with_rivals(entrants, segmenters), losses)],
+        how="diagonal_relaxed",
     )
-    pairs = pairs.with_columns(difference=pl.col("value") - pl.col("baseline_value")).sort(
-        *SETTING, "baseline_segmenter"
+    pairs = pairs.with_columns(
+        difference=pl.col("value") - pl.col("baseline_value"), in_bytes=pl.col("budget").is_not_null()
     )
-    families = pairs.collect().partition_by("comparison", "measure", "subjects")
+    families = pairs.sort(*SETTING, "baseline_segmenter").collect().partition_by(FAMILY)
     if not families:
         return pl.LazyFrame()
     return map_rows(_paper_bound, pl.concat(map(_judged, families), how="diagonal_relaxed").lazy())
 
 
+def _paired(settings: pl.LazyFrame, results: pl.LazyFrame) -> pl.LazyFrame:
+    baselines = results.select(pl.all().name.prefix("baseline_"))
+    return settings.join(baselines, on=[f"baseline_{name}" for name in SETTING], nulls_equal=True)
+
+
+def _against(comparison: str, rows: pl.LazyFrame, **changed: str | pl.Expr) -> pl.LazyFrame:
+    """The rows with their baseline's setting, which differs from theirs only as named."""
+    baseline = {f"baseline_{name}": changed.get(name, name) for name in SETTING}
+    return rows.with_columns(comparison=pl.lit(comparison), **baseline).drop("members")
+
+
+def _with_rivals(entrants: pl.LazyFrame, segmenters: pl.LazyFrame) -> pl.LazyFrame:
+    rivals = segmenters.filter(role="built in").select(rival="segmenter")
+    own = entrants.filter(pl.col("role").is_in(OWN_ROLES))
+    return _against("own - built in", own.join(rivals, how="cross"), segmenter="rival")
+
+
 def _with_baselines(settings: pl.LazyFrame) -> pl.LazyFrame:
-    """Each setting once for every comparison that it is in. Its baseline differs from it only as named."""
-
-    def against(comparison: str, rows: pl.LazyFrame, **changed: str | pl.Expr) -> pl.LazyFrame:
-        baseline = {f"baseline_{name}": changed.get(name, name) for name in SETTING}
-        return rows.with_columns(comparison=pl.lit(comparison), **baseline).drop("members")
-
+    """Each setting once for every comparison that it is in."""
     compressed = settings.filter(pl.col("condition") != UNCOMPRESSED, pl.col("role") != "kept", split="all")
     recompressed = compressed.filter(pl.col("condition") != pl.col("single"))
     fused = settings.filter(condition=UNCOMPRESSED, split="test").explode("members").drop_nulls("members")
     alike = pl.when(pl.col("scenario").is_not_null()).then(pl.lit("CCC"))
     return pl.concat(
         [
-            against("recompressed - single", recompressed, condition="single"),
-            against("CUC - CCC", compressed.filter(scenario="CUC"), scenario=alike),
-            against("compressed - uncompressed", compressed, condition=pl.lit(UNCOMPRESSED), scenario=alike),
-            against("fused - single", fused, segmenter="members"),
+            _against("recompressed - single", recompressed, condition="single"),
+            _against("CUC - CCC", compressed.filter(scenario="CUC"), scenario=alike),
+            _against("compressed - uncompressed", compressed, condition=pl.lit(UNCOMPRESSED), scenario=alike),
+            _against("fused - single", fused, segmenter="members"),
         ]
     )
+
+
+def _losses(standings: pl.LazyFrame) -> pl.LazyFrame:
+    """The leaderboard's measures, with IoU turned round so that more is worse in all of them."""
+    iou = standings.filter(measure="iou").with_columns(
+        measure=pl.lit("iou_loss"), value=1 - pl.col("value"), replicates=1 - pl.col("replicates")
+    )
+    rows = pl.concat([standings.filter(pl.col("measure").is_in(["e1", "eer"])), iou], how="vertical_relaxed")
+    return rows.with_columns(
+        condition=pl.lit(UNCOMPRESSED),
+        scenario=pl.when(measure="eer").then(pl.lit("CCC")),
+        pairs=pl.col("genuine_pairs") + pl.col("impostor_pairs"),
+    ).select(*SETTING, "subjects", "value", "replicates", "pairs")
 
 
 def _error_rates(eers: pl.LazyFrame) -> list[pl.LazyFrame]:
@@ -121,17 +152,21 @@ CONTRASTS = Table(
     stage="answers",
     columns={
         "comparison": Column(
-            pl.String, "recompressed - single, compressed - uncompressed, CUC - CCC, or fused - single."
+            pl.String,
+            "recompressed - single, compressed - uncompressed, CUC - CCC, fused - single, or own - built in, which "
+            "is a mask folder or a plug-in against a built-in segmenter.",
         ),
-        "measure": Column(pl.String, "e1, eer or frr_at_far0."),
-        "split": Column(pl.String, "test for fusion, which is judged uncompressed, and otherwise all."),
+        "measure": Column(pl.String, "e1, iou_loss (which is 1 - IoU), eer or frr_at_far0."),
+        "split": Column(
+            pl.String, "test for fusion, a split of the leaderboard for own - built in, and otherwise all."
+        ),
     }
     | columns.CONDITION
     | columns.SEGMENTER
     | {
-        "extractor": Column(pl.String, "Feature extractor; null for e1.", True),
-        "scenario": Column(pl.String, "CCC, CUC or GT; null for e1.", True),
-        "truth": Column(pl.String, "What e1 is measured against; null for error rates.", True),
+        "extractor": Column(pl.String, "Feature extractor; null for e1 and iou_loss.", True),
+        "scenario": Column(pl.String, "CCC, CUC or GT; null for e1 and iou_loss.", True),
+        "truth": Column(pl.String, "What the masks are measured against; null for error rates.", True),
         "baseline_condition": Column(pl.String, "The baseline's condition."),
         "baseline_segmenter": Column(pl.String, "The baseline's segmenter."),
         "value": Column(pl.Float64, "The measure in this setting."),
@@ -146,7 +181,9 @@ CONTRASTS = Table(
             pl.Boolean, "The difference is real at the 5 % level, after that correction.", True
         ),
         "family_size": Column(
-            pl.Int64, "Number of contrasts with this comparison, measure and number of subjects."
+            pl.Int64,
+            "Number of contrasts with this comparison, measure, split, kind and number of subjects. Sizes in bytes "
+            "are counted apart from ratios.",
         ),
         "paper_bound": Column(
             pl.Float64, "The difference that Bergmüller et al. require at the 1 % level.", True
@@ -158,6 +195,7 @@ CONTRASTS = Table(
     key=(
         "comparison",
         "measure",
+        "split",
         "condition",
         "segmenter",
         "extractor",
@@ -174,6 +212,7 @@ CONTRASTS = Table(
         "segmenters": SEGMENTERS,
         "eers": EERS,
         "errors": SEGMENTATION_ERRORS,
+        "standings": STANDINGS,
     },
     compute=contrast,
     summary=lambda rows: rows.group_by("comparison", "measure").agg(

@@ -4,7 +4,7 @@ import polars as pl
 
 from irisassets.catalog.design import UNCOMPRESSED, Design
 from irisassets.catalog.table import Column, Table
-from irisassets.segmentation.errors import errors
+from irisassets.segmentation.errors import PixelCounts, boundary_error
 from irisassets.tables import columns, outlines
 from irisassets.tables.fused_masks import FUSED_MASKS
 from irisassets.tables.ground_truth import GROUND_TRUTH
@@ -17,7 +17,11 @@ RELATIVE = pl.col("truth") == "relative"
 
 
 def wanted(design: Design) -> pl.DataFrame:
-    return design.errors.with_columns(before=pl.when(RELATIVE).then(pl.lit(UNCOMPRESSED)), absolute=~RELATIVE)
+    return design.errors.with_columns(
+        before=pl.when(RELATIVE).then(pl.lit(UNCOMPRESSED)),
+        absolute=~RELATIVE,
+        with_boundaries=pl.col("condition") == UNCOMPRESSED,
+    )
 
 
 def compare(
@@ -36,24 +40,38 @@ def compare(
     absolute = rows.filter(~RELATIVE).join(
         truth.select("image_id", reference=outlines.OUTLINE), on="image_id"
     )
-    return map_pictures(_errors, pl.concat([relative, absolute]), images, each=["truth"])
+    return map_pictures(_errors, pl.concat([relative, absolute]), images, each=["truth", "with_boundaries"])
 
 
-def _errors(original: Original, found: Row, reference: Row, truth: list[str]) -> list[Row | None]:
+def _errors(
+    original: Original, found: Row, reference: Row, truth: list[str], with_boundaries: list[bool]
+) -> list[Row | None]:
     ours, theirs = (outlines.from_row(row, original.shape) for row in (found, reference))
 
-    def against(kind: str) -> Row | None:
+    def against(kind: str, boundaries: bool) -> Row | None:
         if (kind == "ring" and theirs.failure) or (kind == "visible" and theirs.visible is None):
             return None  # the ground truth does not show this
-        e1, e2 = errors(ours.ring, theirs.ring) if kind == "ring" else errors(ours.mask, theirs.mask)
-        return {"e1": e1, "e2": e2}
+        if kind == "ring":
+            # A failure's mask is empty, unless it is a supplied one to which no ring could be fitted.
+            counts = PixelCounts.of(ours.mask if ours.failure else ours.ring, theirs.ring)
+        else:
+            counts = PixelCounts.of(ours.mask, theirs.mask)
+        e1, e2 = counts.errors
+        row: Row = {"e1": e1, "e2": e2, **counts._asdict()}
+        if kind == "ring" and boundaries and ours.pupil and ours.limbus and theirs.pupil and theirs.limbus:
+            row["pupil_error"] = boundary_error(ours.pupil, theirs.pupil)
+            row["limbus_error"] = boundary_error(ours.limbus, theirs.limbus)
+        return row
 
-    return [against(kind) for kind in truth]
+    return list(map(against, truth, with_boundaries))
 
 
 SEGMENTATION_ERRORS = Table(
     name="segmentation_errors",
-    description="One row for each image, condition, segmenter and kind of truth. A failure counts as an empty mask.",
+    description=(
+        "One row for each image, condition, segmenter and kind of truth. A failure counts as an empty mask, but a "
+        "supplied mask that can be read is scored as it is."
+    ),
     stage="accuracy",
     columns=columns.IMAGE
     | columns.CONDITION
@@ -65,6 +83,17 @@ SEGMENTATION_ERRORS = Table(
         ),
         "e1": Column(pl.Float64, "Share of the image's pixels that are wrong."),
         "e2": Column(pl.Float64, "Mean of the false positive and false negative rates."),
+        "true_positives": Column(pl.Int32, "Pixels that are iris in both the mask and the reference."),
+        "false_positives": Column(pl.Int32, "Pixels that are iris in the mask alone."),
+        "false_negatives": Column(pl.Int32, "Pixels that are iris in the reference alone."),
+        "true_negatives": Column(pl.Int32, "Pixels that are iris in neither."),
+        "pupil_error": Column(
+            pl.Float32,
+            "Mean distance between the found and the true pupil boundary, in pixels. Only for the truth ring, on "
+            "uncompressed images, and not for a failure.",
+            True,
+        ),
+        "limbus_error": Column(pl.Float32, "The same for the limbus.", True),
     }
     | columns.FAILURE,
     key=("image_id", "condition", "segmenter", "truth"),
