@@ -65,11 +65,15 @@ def add(
     subjects: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Take N, spread over the set.")
     ] = None,
+    masks: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FOLDER", help="Your own segmenter's masks. Repeat it for several."),
+    ] = None,
 ) -> None:
     """Add a folder of eye images as a data set."""
     from irisassets.commands import datasets
 
-    datasets.add(name, folder, ground_truth, manifest, grid, subjects)
+    datasets.add(name, folder, ground_truth, manifest, grid, subjects, masks or [])
 
 
 @app.command()

@@ -9,11 +9,13 @@ from filelock import Timeout
 
 from irisassets import datasets
 from irisassets.catalog import published, settings, upgrade
+from irisassets.catalog.design import TRUTH
 from irisassets.catalog.grids import FOR_NEW_DATASETS
 from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import NOBODY, Store, delete
 from irisassets.catalog.table import Table
 from irisassets.errors import InputError
+from irisassets.segmentation import SEGMENTERS
 
 
 def prepare(store: Store, tables: Sequence[Table]) -> settings.Settings:
@@ -43,9 +45,14 @@ def add(
     manifest: Path | None = None,
     grids: Sequence[str] = FOR_NEW_DATASETS,
     subjects: int | None = None,
+    masks: Sequence[str] = (),
 ) -> Snapshot:
-    """Look at a folder, decide what depends on the whole set, and write that to the settings."""
+    """Look at a folder, decide what depends on the whole set, and write that to the settings.
+
+    Each of `masks` is a segmenter's name and its folder, as `NAME=FOLDER`.
+    """
     settings.check_name(name)
+    mask_folders = _mask_folders(masks)
     known = settings.load(store) if store.settings_file.exists() else settings.Settings()
     paths = {"images": images, "ground_truth": ground_truth, "manifest": manifest}
     places = {key: path.expanduser().resolve() for key, path in paths.items() if path}
@@ -57,11 +64,17 @@ def add(
     if subjects is not None:
         everyone = datasets.survey(places["images"], None, places.get("manifest")).images
         entry["subjects"] = datasets.spread([image.subject for image in everyone], subjects)
+    if mask_folders:
+        entry["mask_folders"] = mask_folders
     trial = known.model_copy(update={"datasets": {name: settings.Dataset.model_validate(entry)}})
     snapshot = Snapshot(store, trial, name)
     # From all files, since a sample could miss a few deep ones.
     snapshot.bit_depth = snapshot.find_bit_depth(len(snapshot.images))
     entry |= {key: _portable(path, store) for key, path in places.items()} | _estimates(snapshot)
+    if mask_folders:
+        # On one line, so that a key typed below it still belongs to the data set.
+        entry["mask_folders"] = inline = tomlkit.inline_table()
+        inline.update({segmenter: _portable(path, store) for segmenter, path in mask_folders.items()})
 
     store.create()
     with settings.editing(store) as document:
@@ -104,6 +117,20 @@ def remove(store: Store, name: str, tables: Sequence[Table]) -> None:
 def _retire(store: Store, tables: Sequence[Table], name: str) -> None:
     for table in reversed(tables):
         published.retire(store.folder(table.name, name), store.cache_folder(table.name, name))
+
+
+def _mask_folders(typed: Sequence[str]) -> dict[str, Path]:
+    folders: dict[str, Path] = {}
+    for text in typed:
+        name, _, folder = text.partition("=")
+        if not folder:
+            raise InputError(
+                f"--masks needs a name for the segmenter and its folder, such as unet=/data/unet, and not {text!r}."
+            )
+        if settings.check_name(name) in {*folders, *SEGMENTERS, TRUTH}:
+            raise InputError(f"The name {name!r} in --masks is taken by another segmenter. Choose another.")
+        folders[name] = Path(folder).expanduser().resolve()
+    return folders
 
 
 def _estimates(snapshot: Snapshot) -> dict[str, object]:

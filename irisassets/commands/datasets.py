@@ -28,9 +28,10 @@ def add(
     manifest: Path | None,
     grids: list[str] | None,
     subjects: int | None,
+    masks: list[str],
 ) -> None:
     store = Store()
-    snapshot = datasets.add(store, name, folder, truth, manifest, grids or FOR_NEW_DATASETS, subjects)
+    snapshot = datasets.add(store, name, folder, truth, manifest, grids or FOR_NEW_DATASETS, subjects, masks)
     datasets.prepare(store, TABLES)
     connection.refresh(store)
     describe(snapshot)
@@ -48,6 +49,8 @@ def describe(snapshot: Snapshot) -> None:
     )
     print(f"  split {halves['train']:,} / {halves['test']:,} (train / test)")
     print(f"  {found.masks:,} masks paired, {sum(bool(image.points) for image in images):,} with point files")
+    for segmenter, paths in snapshot.masks.items():
+        print(f"  {len(paths):,} masks of the segmenter {segmenter}")
     print("  pupils {} to {} and irises {} to {} pixels across".format(*sizes.pupil, *sizes.iris))
     if snapshot.bit_depth:
         print(f"  deep files are read as {snapshot.bit_depth}-bit; bit_depth in the settings changes that")
