@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
-from irisassets.report import captures, recommendation, wording
+from irisassets.report import captures, recommendation, segmenters, wording
 from irisassets.report.results import Results
 from irisassets.report.wording import count, listed, percent
 from irisassets.tables.mapping import Row
@@ -33,6 +33,7 @@ def findings(results: Results) -> list[Finding]:
         "How small can the images be?": _size,
         "Were the images compressed already?": _history,
         "Does an earlier JPEG compression matter?": _precompression,
+        "Which segmenter is best?": segmenters.finding,
         "Does it help to fuse segmenters?": _fusion,
         "Which captures are poor, and do they cause errors?": captures.finding,
         "Is any label suspect?": _labels,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from irisassets.report import captures, charts, wording
+from irisassets.report import captures, charts, segmenters, wording
 from irisassets.report.exhibits import Chart, Listing
 from irisassets.report.results import Results
 
@@ -51,6 +51,7 @@ def sections(results: Results, every_system: bool = False) -> list[Section]:
             "segmentation error. The relative error needs no ground truth; the absolute (visible) one does.",
             [*charts.segmentation_errors(results), *charts.metrics(results), *_correlations(results)],
         ),
+        Section("Segmenters", segmenters.INTRODUCTION, segmenters.exhibits(results)),
         Section(
             "Fusion",
             "Two segmenters' boundaries are fused, and a network that was trained on the other half of the images "

@@ -31,7 +31,8 @@ def test_the_page_works_offline_and_fits_a_phone(found, tmp_path):
         tab.goto(file.as_uri())
         tab.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
         assert tab.locator("h2").all_inner_texts() == [
-            *("Findings", "File size", "Recognition", "Quality and segmentation", "Fusion", "Captures"),
+            *("Findings", "File size", "Recognition", "Quality and segmentation", "Segmenters"),
+            *("Fusion", "Captures"),
             *["Problems and failures"] * bool(len(found.failures) + len(found["suspect_labels"])),
             *("Eyes", "Versions"),
         ]

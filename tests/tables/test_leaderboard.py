@@ -1,5 +1,6 @@
 """A user's own masks are scored as supplied, and beside every rival on the same images."""
 
+import re
 import shutil
 
 import cv2
@@ -9,8 +10,9 @@ import pytest
 from sklearn import metrics
 
 from irisassets import Catalog
-from irisassets.report import results
-from irisassets.report.page import render
+from irisassets.report import results, segmenters
+from irisassets.report.exhibits import Chart, Listing
+from irisassets.report.page import _cells, render
 from irisassets.tables import TABLES, notes
 from irisassets.tables.fused_masks import FUSED_MASKS
 from tests import support
@@ -211,3 +213,31 @@ def test_sizes_in_bytes_and_other_kinds_leave_the_verdicts_on_ratios_as_they_are
     update(store)
     after = contents(store)["contrasts"]
     assert len(after) > len(before) and after.filter(basis="grey").equals(before)
+
+
+def test_the_finding_says_whom_a_folder_beats_and_where_in_figures_that_the_tables_show(judged):
+    with results.read(judged, NAME) as found:
+        answer, *paragraphs = segmenters.finding(found)
+        exhibits = segmenters.exhibits(found)
+    assert answer.startswith("perfect, with an intersection over union (IoU) of 100.00 %")
+    later, perfect = (
+        next(text for text in paragraphs if f"Your {name}" in text) for name in ("later", "perfect")
+    )
+    assert "on 14 images with ground truth, leaving out 7" in later
+    assert "on 21 images with ground truth." in perfect
+    assert re.search(r"IoU of 100.00 % is better beyond chance than that of [^;.]*wahet", perfect)
+
+    listings = [exhibit for exhibit in exhibits if isinstance(exhibit, Listing) and not exhibit.folded]
+    cells = {text for listing in listings for line in _cells(listing.rows) for text, _ in line}
+    assert set(re.findall(r"\d+(?:\.\d+)?", " ".join([answer, *paragraphs]))) <= cells
+    gains = listings[1].rows.filter(segmenter="perfect", measure="IoU")
+    assert (gains["difference_points"] > 0).all() and not gains["interval"].str.contains("-").any()
+
+
+def test_the_figure_has_the_share_of_a_splits_images_that_reach_each_iou(judged):
+    with results.read(judged, NAME) as found:
+        charts = {each.name: each.rows for each in segmenters.exhibits(found) if isinstance(each, Chart)}
+    assert set(charts["iou"].filter(series="perfect")["y"]) == {100}
+    # Of the masks that are three pixels off, all reach the lowest level but the empty one and the one that is no ring.
+    assert charts["iou"].filter(series="shifted")["y"][0] == pytest.approx(100 * 13 / 14)
+    assert charts["iou_whole_set"].filter(series="shifted")["y"][0] == pytest.approx(100 * 19 / 21)

@@ -1,0 +1,285 @@
+"""Which segmenter is best, and whether a user's own beats the built-in ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from irisassets.catalog.design import OWN_ROLES
+from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
+from irisassets.report.exhibits import Axis, Chart, Listing, points
+from irisassets.report.results import Results
+from irisassets.report.wording import count, listed, percent
+from irisassets.tables.mapping import Row
+from irisassets.tables.standings import MEASURES
+
+INTRODUCTION = (
+    "A segmenter finds the iris in an image. Within each table, all segmenters are judged on the same uncompressed "
+    "images."
+)
+_TRUTHS = {"visible": "the visible iris", "ring": "the true ring"}
+
+
+def finding(results: Results) -> list[str | pl.DataFrame]:
+    if not (splits := _splits(results)):
+        return []
+    rows = results["leaderboard"].filter(split=splits[0])
+    best = rows.row(0, named=True)
+    if best["iou"] is not None:
+        name = listed(rows.filter(place=1)["segmenter"])
+        answer = f"{name}, with an intersection over union (IoU) of {percent(best['iou'])}."
+        details = (
+            f"IoU is the area that a mask shares with {_TRUTHS[best['truth']]}, over the area that either covers. "
+            f"This is its mean over {_images(best)}."
+        )
+        for second in rows.filter(pl.col("place") > 1).head(1).iter_rows(named=True):
+            details += f" Next comes {second['segmenter']}, with {percent(second['iou'])}."
+    elif best["eer"] is not None:
+        name = listed(rows.filter(place=1)["segmenter"])
+        answer = f"{name}, with an equal error rate (EER) of {percent(best['eer'])}."
+        details = (
+            "These images have no ground truth, so the segmenters are ranked by how well they recognise."
+        )
+    else:
+        return []
+
+    paragraphs = [details]
+    for name, split in _own(results).items():
+        row = results["leaderboard"].filter(segmenter=name, split=split).row(0, named=True)
+        verdicts = _verdicts(results).filter(segmenter=name, split=split)
+        paragraphs.append(_against_rivals(row, verdicts))
+        ranking = verdicts.filter(measure="iou_loss", truth=row["truth"] or "")
+        if len(ranking) and (ranking["verdict"] == "better").all():
+            answer += f" In IoU, {name} beats every built-in segmenter beyond chance."
+    if _own(results):
+        paragraphs.append(
+            "A segmenter that was trained on some of these images looks better than it is. Judge it on the test "
+            "half if it saw only the training half, or supply masks only for images that it never saw."
+        )
+    return [answer, *paragraphs]
+
+
+def exhibits(results: Results) -> list[Chart | Listing]:
+    splits = _splits(results)
+    shown = {*splits[:1], *_own(results).values()}
+    return [
+        exhibit
+        for split in splits
+        for exhibit in (
+            _leaderboard(results, split, folded=split not in shown),
+            *_contrasts(results, split, folded=split not in shown),
+            *_distribution(results, split, folded=split != splits[0]),
+        )
+    ]
+
+
+def _splits(results: Results) -> list[str]:
+    """The one with the most rivals comes first. The test half, where fusions join in, comes last."""
+    sizes = results["leaderboard"].group_by("split").len()
+    return sizes.sort(pl.col("split") == "test", pl.col("split") != "all", -pl.col("len").cast(int), "split")[
+        "split"
+    ].to_list()
+
+
+def _own(results: Results) -> dict[str, str]:
+    """Each of the user's segmenters, and the split that has all its images."""
+    own = results["segmenters"].filter(pl.col("role").is_in(OWN_ROLES))
+    rows = results["leaderboard"].join(own, on="segmenter", how="semi").filter(pl.col("split") != "test")
+    widest = rows.sort("segmenter", "left_out", "split").unique(
+        "segmenter", keep="first", maintain_order=True
+    )
+    return dict(widest.select("segmenter", "split").rows())
+
+
+def _images(row: Row) -> str:
+    said = f"{count(row['images'], 'image')} with ground truth" if row["images"] else "the images"
+    if row["left_out"]:
+        said += f", leaving out {row['left_out']:,} for which a mask was not supplied"
+    return said
+
+
+def _verdicts(results: Results) -> pl.DataFrame:
+    return (
+        results["contrasts"]
+        .filter(comparison="own - built in")
+        .with_columns(
+            verdict=pl.when(pl.col("significant") & (pl.col("difference") < 0))
+            .then(pl.lit("better"))
+            .when("significant")
+            .then(pl.lit("worse"))
+            .otherwise(pl.lit("may be chance"))
+        )
+    )
+
+
+def _against_rivals(row: Row, verdicts: pl.DataFrame) -> str:
+    sentences = [f"Your {row['segmenter']} is compared with the built-in segmenters on {_images(row)}."]
+    if row["failures"]:
+        sentences.append(
+            f"It gave no usable boundaries for {row['failures']:,} of them. Such images stay in."
+        )
+    measures = []
+    if row["iou"] is not None:
+        measures.append(
+            (f"Its IoU of {percent(row['iou'])}", verdicts.filter(measure="iou_loss", truth=row["truth"]))
+        )
+    if row["eer"] is not None:
+        subject = f"With the extractor {row['extractor']}, its equal error rate of {percent(row['eer'])}"
+        measures.append((subject, verdicts.filter(extractor=row["extractor"])))
+    phrases = {
+        "better": "is better beyond chance than that of {}",
+        "worse": "is worse beyond chance than that of {}",
+        "may be chance": "cannot be told from that of {}",
+    }
+    for subject, rows in measures:
+        clauses = [
+            phrase.format(listed(rivals.sort()))
+            for verdict, phrase in phrases.items()
+            if len(rivals := rows.filter(verdict=verdict)["baseline_segmenter"])
+        ]
+        sentences.append(f"{subject} {'; it '.join(clauses)}.")
+    if 0 < (row["subjects"] or 0) <= TOO_FEW_SUBJECTS:
+        sentences.append(f"With {count(row['subjects'], 'subject')}, no difference can be told from chance.")
+    return " ".join(sentences)
+
+
+def _where(results: Results, split: str) -> str:
+    partial = results["leaderboard"].filter(split=split)["left_out"][0] > 0
+    return {
+        "all": "the images that every mask folder covers" if partial else "all images",
+        "test": "the test half, as far as every mask folder covers it" if partial else "the test half",
+        "whole set": "all images",
+    }.get(split, f"the images {split}")
+
+
+def _interval(low: pl.Series, high: pl.Series) -> pl.Series:
+    ends = zip(low, high, strict=True)
+    texts = [None if a is None else f"{100 * a:z.2f} to {100 * b:z.2f}" for a, b in ends]
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _leaderboard(results: Results, split: str, folded: bool) -> Listing:
+    rows = results["leaderboard"].filter(split=split)
+    first = rows.row(0, named=True)
+    caption = []
+    if first["truth"]:
+        caption.append(
+            "There are two truths: the visible iris, without the eyelids, and the ring between the pupil and the "
+            f"limbus, eyelids included. The masks are measured against {_TRUTHS[first['truth']]}, as means over the "
+            "images. IoU is the area that mask and truth share, over the area that either covers. Precision is the "
+            "share of the mask that is iris, recall the share of the iris that is in the mask, and F1 their harmonic "
+            "mean. E1 is the share of wrong pixels, and E2 the mean of the false positive and false negative rates; "
+            "for these, lower is better. Ring IoU and the mean distances from the true pupil and limbus judge the "
+            "boundaries alone, which is fairer to segmenters that do not look for eyelids. A failure is an image "
+            "without boundaries: it counts as an empty mask, or as the mask supplied, and has no distances."
+        )
+    for rated in rows.drop_nulls("eer").head(1).iter_rows(named=True):
+        caption.append(
+            f"The equal error rate (EER) is with the extractor {rated['extractor']}, over "
+            f"{rated['genuine_pairs']:,} pairs of the same eye and {rated['impostor_pairs']:,} of different eyes."
+        )
+    caption.append("Intervals hold at 95 %, over subjects.")
+    if first["left_out"]:
+        caption.append("Left out are the images for which a mask was not supplied.")
+    caption.append(f"In SQL, this is `split = '{split}'` of `leaderboard`.")
+
+    def in_percent(**columns: str) -> list[pl.Expr]:
+        return [(100 * pl.col(column)).alias(f"{name}_pct") for name, column in columns.items()]
+
+    table = rows.select(
+        "place",
+        "segmenter",
+        *in_percent(IoU="iou"),
+        _interval(rows["iou_low"], rows["iou_high"]).alias("IoU_interval"),
+        *in_percent(F1="f1", precision="precision", recall="recall", E1="e1", E2="e2", ring_IoU="ring_iou"),
+        pl.col("pupil_error").alias("pupil, pixels"),
+        pl.col("limbus_error").alias("limbus, pixels"),
+        *in_percent(EER="eer"),
+        _interval(rows["eer_low"], rows["eer_high"]).alias("EER_interval"),
+        "failures",
+        pl.col("images").replace(0, None),
+        "subjects",
+        pl.col("left_out").replace(0, None),
+    )
+    return Listing(f"Leaderboard, on {_where(results, split)}", " ".join(caption), table, folded)
+
+
+def _contrasts(results: Results, split: str, folded: bool) -> Iterator[Listing]:
+    """For the leaderboard's truth and extractor. IoU is shown as such, and not as the stored 1 - IoU."""
+    chosen = results["leaderboard"].filter(split=split).select("segmenter", "truth", "extractor")
+    verdicts = _verdicts(results).filter(split=split)
+    rows = pl.concat(
+        verdicts.join(chosen, on=["segmenter", column], how="semi") for column in ("truth", "extractor")
+    )
+    if rows.is_empty():
+        return
+    names = {"iou_loss": "IoU", "e1": "E1", "eer": "EER"}
+    rows = rows.sort(
+        "segmenter", pl.col("measure").cast(pl.Enum(list(names))), "baseline_value", "baseline_segmenter"
+    )
+    is_iou = pl.col("measure") == "iou_loss"
+    rows = rows.with_columns(
+        value=pl.when(is_iou).then(1 - pl.col("value")).otherwise("value"),
+        baseline_value=pl.when(is_iou).then(1 - pl.col("baseline_value")).otherwise("baseline_value"),
+        ci_low=pl.when(is_iou).then(-pl.col("ci_high")).otherwise("ci_low"),
+        ci_high=pl.when(is_iou).then(-pl.col("ci_low")).otherwise("ci_high"),
+    )
+    yield Listing(
+        f"Yours against each built-in segmenter, on {_where(results, split)}",
+        "Both sides have the same images and pairs. The difference is yours less the rival's, with its 95 % interval. "
+        "Higher is better for IoU, and lower for E1 and EER. The p-value and the verdict allow for the number of "
+        "comparisons. The table `contrasts` also has the other truth and the other extractors.",
+        rows.select(
+            "segmenter",
+            pl.col("measure").replace(names),
+            rival="baseline_segmenter",
+            yours_pct=100 * pl.col("value"),
+            rival_pct=100 * pl.col("baseline_value"),
+            difference_points=100 * (pl.col("value") - pl.col("baseline_value")),
+            interval=_interval(rows["ci_low"], rows["ci_high"]),
+            p="p_adjusted",
+            verdict="verdict",
+        ),
+        folded,
+    )
+
+
+def _distribution(results: Results, split: str, folded: bool) -> Iterator[Chart]:
+    """Without the fusions, which would be more curves than can be told apart."""
+    singles = results["segmenters"].filter(pl.col("role") != "fusion")["segmenter"]
+    board = (
+        results["leaderboard"]
+        .filter(pl.col("segmenter").is_in(singles.implode()), split=split)
+        .drop_nulls("iou")
+    )
+    if board.is_empty():
+        return
+    truth = board["truth"][0]
+    errors = results.sql(
+        """SELECT image_id, split, segmenter, truth, true_positives, false_positives, false_negatives
+        FROM segmentation_errors JOIN images USING (dataset, image_id)
+        WHERE dataset = $name AND condition = 'none'"""
+    ).filter(pl.col("segmenter").is_in(board["segmenter"].implode()), truth=truth)
+    # A split's images are those for which all its segmenters have a mask.
+    errors = errors.filter(pl.len().over("image_id") == len(board))
+    if split == "test":
+        errors = errors.filter(split="test")
+    ious = errors.group_by("segmenter").agg(iou=100 * MEASURES["iou"])
+    lowest = float(np.clip(100 * board["iou"].to_numpy().min() - 15, 0, 60))
+    levels = pl.DataFrame({"level": np.linspace(lowest, 100, 201)})
+    curves = [
+        levels.with_columns(segmenter=pl.lit(name), share=(np.array(iou) >= levels.to_numpy()).mean(axis=1))
+        for name, iou in board.select("segmenter").join(ious, on="segmenter", maintain_order="left").rows()
+    ]
+    yield Chart(
+        "iou" if split == "all" else f"iou_{split.replace(' ', '_')}",
+        f"How many masks reach each IoU, on {_where(results, split)}",
+        f"Against {_TRUTHS[truth]}. Upper right is better. A curve that starts low has gross errors, and one that "
+        "falls early is imprecise throughout.",
+        Axis("Intersection over union (IoU), %"),
+        Axis("Images that reach it, %", include=(0, 100)),
+        points(
+            pl.concat(curves), series="segmenter", style=pl.lit("line"), x="level", y=100 * pl.col("share")
+        ),
+        folded,
+    )
