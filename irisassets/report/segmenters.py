@@ -7,6 +7,7 @@ import polars as pl
 
 from irisassets.catalog.design import OWN_ROLES
 from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
+from irisassets.report.drawing import COLOURS
 from irisassets.report.exhibits import Axis, Chart, Listing, points
 from irisassets.report.results import Results
 from irisassets.report.wording import count, listed, percent
@@ -76,9 +77,8 @@ def exhibits(results: Results) -> list[Chart | Listing]:
 def _splits(results: Results) -> list[str]:
     """The one with the most rivals comes first. The test half, where fusions join in, comes last."""
     sizes = results["leaderboard"].group_by("split").len()
-    return sizes.sort(pl.col("split") == "test", pl.col("split") != "all", -pl.col("len").cast(int), "split")[
-        "split"
-    ].to_list()
+    order = pl.col("split") == "test", pl.col("split") != "all", -pl.col("len").cast(pl.Int64), "split"
+    return sizes.sort(order)["split"].to_list()
 
 
 def _own(results: Results) -> dict[str, str]:
@@ -137,7 +137,8 @@ def _against_rivals(row: Row, verdicts: pl.DataFrame) -> str:
             for verdict, phrase in phrases.items()
             if len(rivals := rows.filter(verdict=verdict)["baseline_segmenter"])
         ]
-        sentences.append(f"{subject} {'; it '.join(clauses)}.")
+        if clauses:
+            sentences.append(f"{subject} {'; it '.join(clauses)}.")
     if 0 < (row["subjects"] or 0) <= TOO_FEW_SUBJECTS:
         sentences.append(f"With {count(row['subjects'], 'subject')}, no difference can be told from chance.")
     return " ".join(sentences)
@@ -264,6 +265,16 @@ def _distribution(results: Results, split: str, folded: bool) -> Iterator[Chart]
     errors = errors.filter(pl.len().over("image_id") == len(board))
     if split == "test":
         errors = errors.filter(split="test")
+    caption = (
+        f"Against {_TRUTHS[truth]}. Upper right is better. A curve that starts low has gross errors, and one that "
+        "falls early is imprecise throughout."
+    )
+    if len(board) > len(COLOURS):
+        built_in = ~pl.col("segmenter").is_in(list(_own(results)))
+        board = board.sort(built_in, "place", "segmenter").head(len(COLOURS)).sort("place", "segmenter")
+        caption += (
+            " There are more segmenters than colours, so yours come first, and then the best of the others."
+        )
     ious = errors.group_by("segmenter").agg(iou=100 * MEASURES["iou"])
     lowest = float(np.clip(100 * board["iou"].to_numpy().min() - 15, 0, 60))
     levels = pl.DataFrame({"level": np.linspace(lowest, 100, 201)})
@@ -274,8 +285,7 @@ def _distribution(results: Results, split: str, folded: bool) -> Iterator[Chart]
     yield Chart(
         "iou" if split == "all" else f"iou_{split.replace(' ', '_')}",
         f"How many masks reach each IoU, on {_where(results, split)}",
-        f"Against {_TRUTHS[truth]}. Upper right is better. A curve that starts low has gross errors, and one that "
-        "falls early is imprecise throughout.",
+        caption,
         Axis("Intersection over union (IoU), %"),
         Axis("Images that reach it, %", include=(0, 100)),
         points(
