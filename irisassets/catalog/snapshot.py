@@ -93,8 +93,9 @@ class Snapshot:
         own = (
             path for image in self.survey.images for path in (image.path, image.mask, *(image.points or ()))
         )
-        others = (path for files in (*self.masks.values(), *self.imports.values()) for path in files.values())
-        return [path for path in (*own, *others) if path]
+        masks = (path for files in self.masks.values() for path in files.values())
+        scores = (path for files in self.imports.values() for path in files.values())
+        return [path for path in (*own, *masks, *scores) if path]
 
     @cached_property
     def files(self) -> dict[Path, SourceFile]:

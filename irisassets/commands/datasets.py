@@ -49,8 +49,8 @@ def describe(snapshot: Snapshot) -> None:
     )
     print(f"  split {halves['train']:,} / {halves['test']:,} (train / test)")
     print(f"  {found.masks:,} masks paired, {sum(bool(image.points) for image in images):,} with point files")
-    for segmenter, paths in snapshot.masks.items():
-        print(f"  {len(paths):,} masks of the segmenter {segmenter}")
+    for segmenter, supplied in snapshot.masks.items():
+        print(f"  {len(supplied):,} masks of the segmenter {segmenter}")
     print("  pupils {} to {} and irises {} to {} pixels across".format(*sizes.pupil, *sizes.iris))
     if snapshot.bit_depth:
         print(f"  deep files are read as {snapshot.bit_depth}-bit; bit_depth in the settings changes that")

@@ -63,15 +63,12 @@ def finding(results: Results) -> list[str | pl.DataFrame]:
 def exhibits(results: Results) -> list[Chart | Listing]:
     splits = _splits(results)
     shown = {*splits[:1], *_own(results).values()}
-    return [
-        exhibit
-        for split in splits
-        for exhibit in (
-            _leaderboard(results, split, folded=split not in shown),
-            *_contrasts(results, split, folded=split not in shown),
-            *_distribution(results, split, folded=split != splits[0]),
-        )
-    ]
+    found: list[Chart | Listing] = []
+    for split in splits:
+        found.append(_leaderboard(results, split, folded=split not in shown))
+        found += _contrasts(results, split, folded=split not in shown)
+        found += _distribution(results, split, folded=split != splits[0])
+    return found
 
 
 def _splits(results: Results) -> list[str]:
