@@ -161,7 +161,7 @@ class Snapshot:
 
     def _is_readable(self, image: datasets.Labelled) -> bool:
         try:
-            SourceFile.hashed(image.path).image(self.bit_depth)
+            SourceFile.hashed(image.path).image(image.image_id, self.bit_depth)
         except Failure:
             return False
         return True
