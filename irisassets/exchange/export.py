@@ -9,7 +9,7 @@ from irisassets import formats
 from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.catalog.parts import scan
 from irisassets.catalog.run import Run
-from irisassets.exchange.paper_tables import LAYOUTS, paper_table
+from irisassets.exchange.paper_tables import LAYOUTS, paper_tables
 from irisassets.report import drawing
 from irisassets.report.exhibits import Chart
 from irisassets.report.results import Results
@@ -20,18 +20,20 @@ from irisassets.tables.images import IMAGES
 from irisassets.tables.masks import MASKS
 from irisassets.tables.scores import SCORES
 
-VIEWS = tuple(LAYOUTS)
+# The last three have rows for each image or each step of a curve, which no paper prints.
+VIEWS = (*LAYOUTS, "iris_quality", "doubtful_images", "discard_curves")
 SCORE_LINE_BYTES = 14  # such as "-1 -0.4612345" and its line end
 
 
 def write_tables(results: Results, folder: Path) -> int:
-    """Each view that has rows, as CSV and as LaTeX. Like the others, it gives the number of files."""
+    """Each view that has rows, as CSV and most as LaTeX. Like the others, it gives the number of files."""
     files = {}
-    for view in VIEWS:
-        if len(rows := results[view]):
-            name = view.replace(".", "_")
-            files[f"{name}.csv"] = formats.csv(rows)
-            files[f"{name}.tex"] = paper_table(view, rows, results["conditions"])
+    for view in (view for view in VIEWS if len(results[view])):
+        name = view.replace(".", "_")
+        files[f"{name}.csv"] = formats.csv(results[view])
+        if view in LAYOUTS:
+            tables = paper_tables(view, results[view], results["conditions"])
+            files |= {f"{name}{ending}.tex": text for ending, text in tables.items()}
     for name, text in files.items():
         _file(folder, name).write_bytes(text.encode())
     return len(files)

@@ -69,6 +69,14 @@ def _correlations(key: str, title: str, note: str) -> Layout:
 
 
 LAYOUTS = {
+    "leaderboard": Layout(
+        "segmenter",
+        "iou[iou_low,iou_high] f1 precision recall | e1[e1_low,e1_high] e2 eer[eer_low,eer_high] "
+        "| ring_iou pupil_error limbus_error failures",
+        common="split images left_out subjects truth extractor",
+        note="On uncompressed images, with intervals over subjects. The ring includes the eyelids.",
+        ranked=True,
+    ),
     "systems": Layout(
         "segmenter extractor",
         f"{_EER} frr_at_far_1e3 d_prime",
@@ -79,10 +87,10 @@ LAYOUTS = {
     "eers": Layout(
         "segmenter extractor",
         f"{_EER} frr_at_far_1e3",
-        "{split} images; {scenario}; {series}; {target}",
+        "split {split}; {scenario}; {series}; {target}",
         "failures",
     ),
-    "contrasts": _CONTRASTS,
+    "contrasts": replace(_CONTRASTS, titles=_CONTRASTS.titles + "; split {split}"),
     "identification": Layout("target", "rank_1 fnir_at_fpir_1e2", _SYSTEM + "; {series}", "gallery searches"),
     "recommendations": Layout(
         "codec kind",
@@ -202,6 +210,16 @@ LAYOUTS = {
         "{measure}",
     ),
 }
+
+
+def paper_tables(view: str, rows: pl.DataFrame, conditions: pl.DataFrame) -> dict[str, str]:
+    """By what is added to the view's name. A paper wants one split of the leaderboard, so each has its own file."""
+    if view != "leaderboard":
+        return {"": paper_table(view, rows, conditions)}
+    return {
+        "" if split == "all" else f"_{split}".replace(" ", "_"): paper_table(view, own, conditions)
+        for (split,), own in rows.group_by("split", maintain_order=True)
+    }
 
 
 def paper_table(view: str, rows: pl.DataFrame, conditions: pl.DataFrame) -> str:

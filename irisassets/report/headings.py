@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from irisassets import formats
@@ -13,6 +13,8 @@ PERCENT, POINTS = "%", "points"  # the second is for a difference of two percent
 ABBREVIATIONS = {
     "E1": "share of wrong pixels",
     "E2": "mean of the pixels' false positive and false negative rates",
+    "IoU": "intersection over union",
+    "F1": "Dice coefficient",
     "EER": "equal error rate",
     "FMR": "false match rate",
     "FNMR": "false non-match rate",
@@ -30,7 +32,13 @@ NAMES = {  # for a column, what its values are called in print. A plug-in keeps 
     "codec": wording.CODEC_NAMES,
     "metric": {name: name.upper() for name in ("psnr", "nqm", "vsnr", "rfsim", "nrpqa", "brisque", "niqe")}
     | {"msssim": "MS-SSIM", "anisotropy": "Anisotropy"},
-    "measure": {"e1": "E1", "e2": "E2", "eer": "EER", "frr_at_far0": "FNMR at FMR 0"}
+    "measure": {
+        "e1": "E1",
+        "e2": "E2",
+        "iou_loss": "1 \N{MINUS SIGN} IoU",
+        "eer": "EER",
+        "frr_at_far0": "FNMR at FMR 0",
+    }
     | {f"eer_{extractor}": f"EER with {extractor}" for extractor in ("lg", "qsw")},
     "source": {
         f"recompression.table_{number}": f"Bergmüller et al., Table {number}" for number in range(1, 7)
@@ -174,6 +182,13 @@ _EVERYWHERE = {
     # Segmentation and fusion
     "e1": _rate("E1"),
     "e2": _rate("E2"),
+    "iou": _rate("IoU"),
+    "ring_iou": _rate("IoU of the ring"),
+    "f1": _rate("F1"),
+    "precision": _rate("Precision"),
+    "recall": _rate("Recall"),
+    "pupil_error": Heading("Pupil error", "pixels", 2),
+    "limbus_error": Heading("Limbus error", "pixels", 2),
     "mean_e1": _rate("E1"),
     "mean_e2": _rate("E2"),
     "e1_pct": _percent("E1"),
@@ -200,6 +215,12 @@ _EVERYWHERE = {
     **{f"rec_{quality}": _number(f"After JPEG {quality}") for quality in (70, 75, 80, 100)},
 }
 
+_EVERYWHERE |= {
+    f"{name}_{end}": replace(_EVERYWHERE[name], text=f"{_EVERYWHERE[name].text}, {words} end")
+    for name in ("iou", "f1", "precision", "recall", "e1", "e2", "eer", "pupil_error", "limbus_error")
+    for end, words in (("low", "lower"), ("high", "upper"))
+}
+
 _CONTRAST = {
     "value": _rate("Value"),
     "baseline_value": _rate("Baseline"),
@@ -214,6 +235,7 @@ _IN_VIEW = {
     "srcc_i": _CORRELATION,
     "recompression.errors_srcc_i": _CORRELATION,
     **{f"recompression.table_{number}": {"single": _number("Single compression")} for number in range(1, 6)},
+    "leaderboard": {"left_out": Heading("Images left out"), "extractor": Heading("Extractor for the EER")},
     "advice": {"mean_bytes": _size("Smallest safe size")},
     "fusion.prediction": {"failures": Heading("Candidates with E2 over 10 %")},
     # Each row has the unit of the view that it comes from.

@@ -102,6 +102,22 @@ def test_rates_are_in_per_cent_under_readable_headings_and_the_csv_has_the_fract
         assert list(printed) == pytest.approx([*rates, system["d_prime"]], abs=0.01)
 
 
+def test_the_leaderboard_is_one_split_in_the_order_of_its_places_and_fits_a_page(exported):
+    text = (exported / "kinds/leaderboard.tex").read_text()
+    board = pl.read_csv(exported / "kinds/leaderboard.csv").filter(split="all").sort("place", "segmenter")
+    rows = [row for row in rows_of(text) if row[0] in board["segmenter"]]
+    assert [row[0] for row in rows] == board["segmenter"].to_list() * 3 and "longer than a page" not in text
+    for row, entry in zip(rows, board.iter_rows(named=True), strict=False):
+        rates = [100 * entry[name] for name in ("iou", "iou_low", "iou_high", "f1", "precision", "recall")]
+        assert list(map(float, re.findall(r"\d+\.\d+", " ".join(row)))) == pytest.approx(rates, abs=0.01)
+    assert "caht+wahet" in (exported / "leaderboard_test.tex").read_text()
+
+
+def test_views_of_single_images_come_as_csv_alone(exported):
+    for name in ("iris_quality", "doubtful_images", "discard_curves"):
+        assert [path.suffix for path in exported.glob(f"{name}.*")] == [".csv"]
+
+
 def test_each_kind_has_its_own_title_with_its_sizes_falling(exported):
     text = (exported / "kinds/conditions.tex").read_text()
     assert re.findall(r"itshape (.*)}", text) == [
