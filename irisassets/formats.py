@@ -2,17 +2,19 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import polars as pl
 
 from irisassets.latex import escape
 
 
-def table(frame: pl.DataFrame) -> str:
+def table(frame: pl.DataFrame, numeric: Sequence[bool] = ()) -> str:
+    """Numbers are aligned to the right. `numeric` says which columns they are, if they come as text."""
     lines = _lines(frame)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["─" * width for width in widths])
-    aligned = [str.rjust if dtype.is_numeric() else str.ljust for dtype in frame.dtypes]
+    aligned = [str.rjust if flag else str.ljust for flag in numeric or [t.is_numeric() for t in frame.dtypes]]
     return "".join(
         "  ".join(
             align(cell, width) for align, cell, width in zip(aligned, line, widths, strict=True)

@@ -2,33 +2,43 @@
 --
 -- path: The file. For a dominant eye, its first image.
 -- kind: skipped, unusable truth, unusable mask, identical, or dominant eye. The last two stay in the study.
-SELECT dataset, path, reason, 'skipped' AS kind FROM skipped_files
-UNION ALL
-SELECT dataset, image_id, 'ground truth: ' || failure, 'unusable truth' FROM ground_truth WHERE failure IS NOT NULL
-UNION ALL
-SELECT dataset, image_id, segmenter || ': ' || failure, 'unusable mask'
-FROM masks
-JOIN segmenters USING (dataset, segmenter)
-WHERE condition = 'none' AND role = 'folder' AND failure IS NOT NULL
-UNION ALL
-SELECT dataset, image_id, 'identical to ' || min(image_id) OVER twins, 'identical'
-FROM images
-WINDOW twins AS (PARTITION BY dataset, coalesce(pixels_sha256, sha256))
-QUALIFY image_id <> min(image_id) OVER twins
-UNION ALL
+-- harmless: Nothing is wrong with the file: it is no eye image, or it was left out on purpose.
+WITH found AS (
+    SELECT dataset, path, reason, 'skipped' AS kind FROM skipped_files
+    UNION ALL
+    SELECT dataset, image_id, 'ground truth: ' || failure, 'unusable truth' FROM ground_truth WHERE failure IS NOT NULL
+    UNION ALL
+    SELECT dataset, image_id, segmenter || ': ' || failure, 'unusable mask'
+    FROM masks
+    JOIN segmenters USING (dataset, segmenter)
+    WHERE condition = 'none' AND role = 'folder' AND failure IS NOT NULL
+    UNION ALL
+    SELECT dataset, image_id, 'identical to ' || min(image_id) OVER twins, 'identical'
+    FROM images
+    WINDOW twins AS (PARTITION BY dataset, coalesce(pixels_sha256, sha256))
+    QUALIFY image_id <> min(image_id) OVER twins
+    UNION ALL
+    SELECT
+        dataset,
+        min(image_id),
+        concat(
+            printf('the %d images of this eye make %.1f %% of the genuine pairs', dominant.images, 100 * share),
+            printf(
+                '; without the dominant eyes, the best system''s EER is %.2f %% and not %.2f %%',
+                100 * eer_without_dominant_eyes, 100 * eer
+            )
+        ),
+        'dominant eye'
+    FROM dominant_eyes AS dominant
+    JOIN images USING (dataset, subject, eye)
+    LEFT JOIN (FROM systems WHERE place = 1) USING (dataset)
+    GROUP BY dataset, subject, eye, dominant.images, share, eer, eer_without_dominant_eyes
+)
 SELECT
-    dataset,
-    min(image_id),
-    concat(
-        printf('the %d images of this eye make %.1f %% of the genuine pairs', dominant.images, 100 * share),
-        printf(
-            '; without the dominant eyes, the best system''s EER is %.2f %% and not %.2f %%',
-            100 * eer_without_dominant_eyes, 100 * eer
-        )
-    ),
-    'dominant eye'
-FROM dominant_eyes AS dominant
-JOIN images USING (dataset, subject, eye)
-LEFT JOIN (FROM systems WHERE place = 1) USING (dataset)
-GROUP BY dataset, subject, eye, dominant.images, share, eer, eer_without_dominant_eyes
+    *,
+    reason IN (
+        'not an image file', 'not in the manifest', 'normalised strip, not an eye image', 'mask among the images',
+        'not a mask or a point file', 'mask with no image', 'point file with no image', 'eyelid points are not used'
+    ) AS harmless
+FROM found
 ORDER BY ALL

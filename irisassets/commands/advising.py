@@ -13,13 +13,11 @@ from irisassets.database.connection import connect
 from irisassets.errors import InputError
 from irisassets.formats import table
 from irisassets.report import advice, recommendation
+from irisassets.report.exhibits import Listing
 from irisassets.tables import TABLES
 
-HEADINGS = {"fnmr_before": "FNMR before, %", "fnmr": "FNMR, %", "cautious_rise": "cautious rise"}
-KEY = (
-    "One side: a compressed image meets an uncompressed one, as when a card's image meets a live capture. Both sides: "
-    "the references are compressed too. The cautious rise, in points, also counts the pairs that nearly failed."
-)
+# What the sentence has said already is left out, so that the table fits a terminal.
+COLUMNS = ("compressed", "verdict", "kind", "codec", "max_bytes", "fnmr", "cautious_rise")
 
 
 def advise(
@@ -48,11 +46,10 @@ def advise(
 def _as_text(found: advice.Advice) -> str:
     blocks = [_filled(recommendation.sentence(found))]
     if found.system["usable"]:
-        rows = recommendation.options(found).drop("upper_bound")
-        rows = rows.with_columns(
-            pl.col(pl.Float64).map_elements("{:z.2f}".format, pl.String).cast(pl.Decimal(scale=2))
-        )
-        blocks += [table(rows.rename(HEADINGS)).rstrip(), _filled(KEY)]
+        listing = Listing("", "", recommendation.options(found).select(COLUMNS))
+        texts = pl.DataFrame({listing.heading(name).label: listing.cells(name) for name in COLUMNS})
+        aligned = table(texts, numeric=[dtype.is_numeric() for dtype in listing.rows.dtypes])
+        blocks += [aligned.rstrip(), _filled(recommendation.KEY)]
     remarks = [*recommendation.remarks(found), recommendation.about_the_system(found)]
     return "\n\n".join([*blocks, *map(_filled, remarks)])
 

@@ -40,6 +40,7 @@ def run(
 
 def _count_problems(store: Store, name: str) -> None:
     with connection.connect(store, name) as opened:
-        kinds = opened.execute("SELECT kind, count(*) FROM problems GROUP BY ALL ORDER BY ALL").fetchall()
+        query = "SELECT kind, count(*) FROM problems WHERE NOT harmless GROUP BY ALL ORDER BY ALL"
+        kinds = opened.execute(query).fetchall()
     if counts := [f"{count:,} {kind}" for kind, count in kinds]:
-        print(f'  Problems: {", ".join(counts)}. See: irisassets sql "from problems"')
+        print(f'  Problems: {", ".join(counts)}. See: irisassets sql "from problems where not harmless"')

@@ -1,5 +1,6 @@
 """A data set's results as files for other tools: tables, figures, masks and scores."""
 
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -40,7 +41,9 @@ def write_tables(results: Results, folder: Path) -> int:
 
 
 def write_figures(results: Results, folder: Path) -> int:
-    exhibits = [exhibit for section in sections(results, every_system=True) for exhibit in section.exhibits]
+    exhibits = [
+        exhibit for section in sections(replace(results, every_system=True)) for exhibit in section.exhibits
+    ]
     charts = [exhibit for exhibit in exhibits if isinstance(exhibit, Chart)]
     for chart in charts:
         _file(folder, f"{chart.name}.pdf").write_bytes(drawing.sheet(chart, "pdf"))

@@ -1,5 +1,6 @@
 """The figures behind a recommended file size. `recommendation` puts them into words."""
 
+import math
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,6 +10,7 @@ from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.catalog.store import Store
 from irisassets.database import connection as database
 from irisassets.errors import InputError
+from irisassets.evaluation.bootstrap import ALPHA
 from irisassets.tables import columns, costs
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row
@@ -59,6 +61,20 @@ class Advice:
         """The rows of `sizes` that were chosen, in order of merit."""
         chosen = self.choices.select("scenario", "condition", "best")
         return chosen.join(self.sizes, on=["scenario", "condition"], maintain_order="left")
+
+    @property
+    def people_for_proof(self) -> int:
+        """With fewer, a fault that strikes as many as the tolerance allows could have missed them all."""
+        return math.ceil(math.log(ALPHA) / math.log1p(-self.question.tolerance))
+
+    @property
+    def pairs_for_fmr(self) -> int:
+        return math.ceil(round(1 / self.question.fmr, 6))
+
+    @property
+    def people_for_fmr(self) -> int:
+        """If all their images are compared. Pairs grow with the square of the people."""
+        return math.ceil(self.system["subjects"] * math.sqrt(self.pairs_for_fmr / self.possible_impostors))
 
     def best(self, scenario: str) -> Row | None:
         return next(self.ranking.filter("best", scenario=scenario).iter_rows(named=True), None)
@@ -118,8 +134,8 @@ def _why_not(connection: database.Connection, dataset: str) -> str:
     if database.rows(connection, f"FROM systems WHERE impostor_pairs < {costs.LEAST_IMPOSTORS}").is_empty():
         return f"What each size costs has not been computed yet. Run `irisassets run {dataset}`."
     return (
-        f"There are too few pairs to tell: setting a threshold takes at least {costs.LEAST_IMPOSTORS} pairs of "
-        'different eyes. Add people, or set `impostors = "all"` in the grid.'
+        "There are too few pairs of different eyes to set a threshold. Add people, or set "
+        '`impostors = "all"` in the grid.'
     )
 
 

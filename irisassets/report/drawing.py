@@ -21,17 +21,35 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLoca
 
 from irisassets.report.exhibits import Axis, Chart
 from irisassets.report.wording import CODEC_NAMES
+from irisassets.segmentation import SEGMENTERS
 
 PANEL = (3.3, 2.45)  # inches
 MARGINS = (0.66, 0.46, 0.14, 0.08)  # left, bottom, right and top
 COLUMNS = 3
-COLOURS = ("#2166ac", "#d9661f", "#1b9e77", "#b8478f", "#c9a400", "#4fb0d9", "#6a4fb3", "#7f5539")
+COLOURS = (
+    "#2166ac",
+    "#d9661f",
+    "#1b9e77",
+    "#b8478f",
+    "#c9a400",
+    "#4fb0d9",
+    "#6a4fb3",
+    "#7f5539",
+    "#c1272d",
+    "#111827",
+)
 GREY = "#6b7280"
 MISSED = "missed its target size"
+WIDTHS = (
+    3.6,
+    1.2,
+)  # of a panel's first and last curve, in points. One that lies on another leaves it in view.
 
-# These are the same in every chart.
-_OWN_COLOURS = dict(zip(CODEC_NAMES.values(), COLOURS, strict=False))
-_OWN_COLOURS |= {"may be chance": COLOURS[0], "real": COLOURS[1], "not judged": GREY}
+# These are the same in every chart. The user's own segmenters take the colours that the built-in ones leave.
+_CODECS = dict(zip(CODEC_NAMES.values(), COLOURS, strict=False))
+_SEGMENTERS = dict(zip(SEGMENTERS.built_in, COLOURS, strict=False)) | {"fused": COLOURS[-1]}
+_VERDICTS = {"may be chance": COLOURS[0], "beyond chance": COLOURS[1], "not judged": GREY}
+_FOR_OWN = [colour for colour in reversed(COLOURS) if colour not in _SEGMENTERS.values()]
 _STYLE = {
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
     "font.size": 9,
@@ -55,13 +73,6 @@ _STYLE = {
     "xtick.bottom": False,
     "ytick.left": False,
 }
-_LOOKS: dict[str, dict[str, Any]] = {
-    "marked": {"linewidth": 1.5, "marker": "o", "markersize": 3.2},
-    "line": {"linewidth": 1.5},
-    "dots": {"linestyle": "", "marker": "o", "markersize": 3.2, "markeredgewidth": 0, "alpha": 0.55},
-    "guide": {"linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.9},
-    "missed": {"linestyle": "", "marker": "o", "markersize": 5.5, "markerfacecolor": "white", "zorder": 3},
-}
 
 
 @dataclass(frozen=True)
@@ -70,16 +81,41 @@ class Key:
 
     style: str
     colour: str
+    width: float = 1
+
+    @property
+    def look(self) -> dict[str, Any]:
+        marker = {"marker": "o", "markeredgewidth": 0}
+        looks: dict[str, dict[str, Any]] = {
+            "marked": marker | {"linewidth": self.width, "markersize": 1.6 * self.width + 1.6},
+            "line": {"linewidth": self.width},
+            "dots": marker | {"linestyle": "", "markersize": 3.2, "alpha": 0.55},
+            "guide": {"linewidth": 1, "linestyle": (0, (4, 3)), "zorder": 1.9},
+            "missed": {
+                "linestyle": "",
+                "marker": "o",
+                "markersize": 5.5,
+                "markerfacecolor": "white",
+                "zorder": 3,
+            },
+        }
+        return looks[self.style] | {"color": self.colour}
 
 
 def legend(chart: Chart) -> dict[str, Key]:
+    """In the order of drawing, with the guides last."""
     styles = dict(chart.rows.select("series", "style").unique(maintain_order=True).iter_rows())
-    taken = {_OWN_COLOURS.get(name) for name in styles}
-    spare = cycle(colour for colour in COLOURS if colour not in taken)
+    curves = [name for name, style in styles.items() if style != "guide"]
+    fixed = _CODECS | _SEGMENTERS | _VERDICTS | dict(zip(chart.own_names, _FOR_OWN, strict=False))
+    taken = {fixed.get(name) for name in curves}
+    spare = cycle([colour for colour in COLOURS if colour not in taken] or COLOURS)
+    # A few curves need not differ so much.
+    widths = np.linspace(min(WIDTHS[0], WIDTHS[1] + 0.8 * len(curves) - 0.5), WIDTHS[1], len(curves)).round(2)
     keys = {
-        name: Key(style, GREY if style == "guide" else _OWN_COLOURS.get(name) or next(spare))
-        for name, style in sorted(styles.items(), key=lambda item: item[1] == "guide")
+        name: Key(styles[name], fixed.get(name) or next(spare), float(width))
+        for name, width in zip(curves, widths, strict=True)
     }
+    keys |= {name: Key(style, GREY) for name, style in styles.items() if style == "guide"}
     return keys | ({MISSED: Key("missed", GREY)} if chart.rows["missed"].any() else {})
 
 
@@ -113,7 +149,7 @@ def sheet(chart: Chart, kind: str, dpi: int = 100) -> bytes:
             axes = _axes(figure, chart, (column * PANEL[0], foot + (lines - 1 - line) * pitch))
             axes.set_title(textwrap.fill(title, 38), loc="left", fontsize=9, y=1)
             _draw(axes, chart, rows, keys)
-        handles = [Line2D([], [], color=key.colour, **_LOOKS[key.style]) for key in keys.values()]
+        handles = [Line2D([], [], **key.look) for key in keys.values()]
         figure.legend(handles, list(keys), loc="lower center", ncols=across, frameon=False, fontsize=8.5)
         return _saved(figure, kind, dpi=dpi, metadata={"CreationDate": None} if kind == "pdf" else None)
 
@@ -160,21 +196,21 @@ def _axes(figure: Figure, chart: Chart, corner: tuple[float, float]) -> Axes:
 
 def _draw(axes: Axes, chart: Chart, rows: pl.DataFrame, keys: dict[str, Key]) -> None:
     bands = rows.drop_nulls("high")["series"].n_unique()
-    for name, series in _split(rows, "series"):
-        key = keys[name]
+    present = dict(_split(rows, "series"))
+    for key, series in ((key, present[name]) for name, key in keys.items() if name in present):
         x, y, low, high, missed = (
             series[column].to_numpy() for column in ("x", "y", "low", "high", "missed")
         )
         if len(x) == 1 and key.style == "guide":
-            axes.axhline(y[0], color=key.colour, **_LOOKS["guide"])
+            axes.axhline(y[0], **key.look)
         else:
-            axes.plot(x, y, color=key.colour, **_LOOKS[key.style])
+            axes.plot(x, y, **key.look)
         if series["high"].count() > 1:
             axes.fill_between(x, low, high, color=key.colour, alpha=0.16 / math.sqrt(bands), linewidth=0)
         elif series["high"].count():
             axes.vlines(x, low, high, color=key.colour, alpha=0.25, linewidth=4)
         if missed.any():
-            axes.plot(x[missed], y[missed], color=key.colour, **_LOOKS["missed"])
+            axes.plot(x[missed], y[missed], **Key("missed", key.colour).look)
 
     group = chart.rows.filter(group=rows["group"][0])
     axes.set_xlim(_fit(axes.xaxis, chart.x, group["x"]))

@@ -1,9 +1,12 @@
 """What a report shows, described apart from how it is drawn."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import polars as pl
+
+from irisassets.report.headings import NAMES, Heading, heading
 
 POINTS = {  # the columns of a chart's points, and what they are if left out
     "panel": pl.lit(""),
@@ -36,14 +39,53 @@ class Chart:
     y: Axis
     rows: pl.DataFrame
     folded: bool = False
+    own_names: Sequence[
+        str
+    ] = ()  # the user's segmenters and matchers, which keep their colours in all charts
 
 
 @dataclass(frozen=True, eq=False)
 class Listing:
+    """A table. Its columns have the names and the units that they have in `view`, unless `headings` names others."""
+
     title: str
     caption: str
     rows: pl.DataFrame
     folded: bool = False
+    view: str = ""
+    headings: Mapping[str, Heading] = field(default_factory=dict)
+
+    def heading(self, column: str) -> Heading:
+        return self.headings.get(column) or heading(column, self.view)
+
+    def cells(self, column: str) -> list[str]:
+        names = NAMES.get(column, {})
+        return [self.heading(column).cell(names.get(value, value)) for value in self.rows[column]]
+
+
+Exhibit = Chart | Listing
+
+
+def interval(rows: pl.DataFrame, low: str, high: str, like: Heading) -> pl.Series:
+    """Both ends in one column, in the unit and with the digits of what they are the ends of."""
+    ends = rows.select(low, high).iter_rows()
+    return pl.Series(
+        [None if a is None else f"{like.cell(a)} to {like.cell(b)}" for a, b in ends], dtype=pl.String
+    )
+
+
+def filled(rows: pl.DataFrame, values: str) -> pl.DataFrame:
+    """A paper's table without the rows that this grid has no `values` for."""
+    return rows.drop("dataset").filter(pl.any_horizontal(pl.col(values).is_not_null()))
+
+
+def level(curves: pl.DataFrame, series: str) -> pl.DataFrame:
+    """A horizontal guide across each panel, at its column `level`."""
+    ends = curves.group_by("panel", "group", "level", maintain_order=True).agg(
+        end=pl.concat_list(pl.min("x"), pl.max("x")).first()
+    )
+    guide = {"series": pl.lit(series), "style": pl.lit("guide")}
+    return points(ends.explode("end"), panel="panel", group="group", x="end", y="level", **guide)
 
 
 def points(rows: pl.DataFrame, **columns: pl.Expr | str) -> pl.DataFrame:

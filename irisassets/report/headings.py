@@ -130,6 +130,9 @@ _EVERYWHERE = {
     "first_segmenter": Heading("Segmenter"),
     "baseline_segmenter": Heading("Against"),
     "place": Heading("Rank"),
+    "interval": Heading("95 % interval"),
+    "significant": Heading("Beyond chance"),
+    "subjects": Heading("People"),
     # Sizes
     "mean_bytes": _size("Mean size"),
     "max_bytes": _size("Size"),

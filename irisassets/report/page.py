@@ -1,7 +1,6 @@
 """The report as one HTML file that needs nothing else."""
 
 import base64
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import groupby
@@ -9,18 +8,13 @@ from operator import itemgetter
 from pathlib import Path
 
 import jinja2
-import polars as pl
 
-from irisassets import formats
 from irisassets.catalog.parts import write_whole
-from irisassets.report import drawing, eyes, wording
+from irisassets.report import drawing, eyes, glossary, layout, wording
 from irisassets.report.exhibits import Chart
-from irisassets.report.findings import findings
 from irisassets.report.results import Results
-from irisassets.report.sections import sections
+from irisassets.report.sections import LEADING, Section, sections
 from irisassets.tables import TABLES
-
-MOST_ROWS = 200
 
 
 def write(results: Results, with_images: bool = False) -> Path:
@@ -41,24 +35,44 @@ def render(results: Results, with_images: bool = False) -> str:
         "data_url": data_url,
         "legend": drawing.legend,
         "panels": drawing.panels,
-        "cells": _cells,
+        "table": layout.table,
+        "values": layout.values,
+        "csv": layout.csv,
     }
     environment.tests["chart"] = lambda exhibit: isinstance(exhibit, Chart)
+    body = sections(results) if results.in_step else []
     return environment.get_template("report.html").render(
         results=results,
         facts=_facts(results) if results.in_step else [],
-        findings=findings(results) if results.in_step else [],
-        sections=sections(results) if results.in_step else [],
+        leading=[section for section in body if section.answer and section.name in LEADING],
+        sections=body,
         galleries=eyes.galleries(results, with_images) if results.in_step else [],
         with_images=with_images,
+        glossary=glossary.for_page(" ".join({text: None for section in body for text in _words(section)})),
         versions=dict(_versions(results)),
         written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        most_rows=MOST_ROWS,
     )
 
 
-def data_url(content: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+def data_url(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _words(section: Section) -> Iterator[str]:
+    """All of its text."""
+    yield from (section.answer or "", *section.details, *section.notes)
+    for exhibit in section.exhibits:
+        yield from (exhibit.title, exhibit.caption)
+        if isinstance(exhibit, Chart):
+            yield from (
+                exhibit.x.label,
+                exhibit.y.label,
+                *exhibit.rows["panel"].unique(),
+                *drawing.legend(exhibit),
+            )
+        else:
+            for column in layout.table(exhibit).columns:
+                yield from (column.label, *(() if column.numeric else column.cells))
 
 
 def _facts(results: Results) -> list[str]:
@@ -67,37 +81,12 @@ def _facts(results: Results) -> list[str]:
     return [
         wording.count(len(images), "image"),
         wording.count(images.n_unique(["subject", "eye"]), "eye"),
-        wording.count(images["subject"].n_unique(), "subject"),
+        wording.people(images["subject"].n_unique()),
         "{} x {} pixels".format(*shapes.row(0))
         if len(shapes) == 1
         else wording.count(len(shapes), "image size"),
         f"ground truth for {truths:,}" if (truths := len(results["ground_truth"])) else "no ground truth",
-        wording.count(len(results["conditions"].filter(pl.col("codec") != "none")), "compression setting"),
     ]
-
-
-def _cells(rows: pl.DataFrame) -> list[list[tuple[str, bool]]]:
-    """The heading and then each row, as texts and whether they are numbers. Empty columns are left out."""
-    columns = [column for column in rows.head(MOST_ROWS) if column.count()]
-    texts = [
-        [
-            re.sub(" (%|points)$", r", \1", column.name.replace("_pct", "_%").replace("_", " ")),
-            *_texts(column),
-        ]
-        for column in columns
-    ]
-    numeric = [column.dtype.is_numeric() for column in columns]
-    return [list(zip(line, numeric, strict=True)) for line in zip(*texts, strict=True)]
-
-
-def _texts(column: pl.Series) -> list[str]:
-    if column.name == "codec":
-        return [wording.codec(name) for name in column]
-    if not column.dtype.is_numeric():
-        return [{True: "yes", False: "no"}.get(value) or formats.cell(value) for value in column]
-    whole = column.dtype.is_integer() or column.name.endswith("bytes")
-    digits = 0 if whole else 2 if column.name.endswith(("_pct", "_points")) else 3
-    return ["" if value is None else f"{value:z,.{digits}f}" for value in column]
 
 
 def _versions(results: Results) -> Iterator[tuple[str, str]]:

@@ -1,12 +1,9 @@
 """A recommended file size in plain words, for the command `advise` and for the report."""
 
-import math
-
 import polars as pl
 
 from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.evaluation import IMPOSTOR_CAP
-from irisassets.evaluation.bootstrap import ALPHA
 from irisassets.report import wording
 from irisassets.report.advice import Advice
 from irisassets.report.wording import percent, points
@@ -14,7 +11,11 @@ from irisassets.tables.mapping import Row
 
 SMALLEST_TRIED_PILOT = 25  # people, in the benchmark that warrants the rule
 RUNNERS_UP = 2
-COMPRESSED = {"CUC": "one side", "CCC": "both sides"}
+COMPRESSED = pl.col("scenario").replace({"CUC": "one side", "CCC": "both sides"}).alias("compressed")
+KEY = (
+    "One side: a compressed image meets an uncompressed one, as when a card's image meets a live capture. Both sides: "
+    "the references and the probes are compressed. The cautious rise also counts the pairs that nearly failed."
+)
 _AGAINST = {"CUC": "matched against uncompressed images", "CCC": "matched against each other"}
 
 
@@ -57,26 +58,15 @@ def _outlook(size: Row) -> str:
 
 
 def options(advice: Advice) -> pl.DataFrame:
-    """The best size and its runners-up for each scenario, or else the least harmful one. Rates are in per cent."""
+    """The best size and its runners-up for each scenario, or else the least harmful one."""
     parts = []
     for scenario in advice.sizes["scenario"].unique(maintain_order=True):
         ranked = advice.ranking.filter(scenario=scenario).head(1 + RUNNERS_UP)
         verdict = pl.when("best").then(pl.lit("use")).otherwise(pl.lit("runner-up"))
         if ranked.is_empty():
             ranked, verdict = advice.least_harmful(scenario), pl.lit("none will do")
-        parts.append(
-            ranked.select(
-                compressed=pl.lit(COMPRESSED[scenario]),
-                verdict=verdict,
-                kind="kind",
-                codec="codec",
-                bytes="max_bytes",
-                **{
-                    name: 100 * pl.col(name)
-                    for name in ("fnmr_before", "fnmr", "cautious_rise", "upper_bound")
-                },
-            )
-        )
+        figures = ("max_bytes", "fmr", "fnmr_before", "fnmr", "cautious_rise", "upper_bound", "subjects")
+        parts.append(ranked.select(COMPRESSED, verdict.alias("verdict"), "kind", "codec", *figures))
     return pl.concat(parts)
 
 
@@ -97,15 +87,13 @@ def _other_fmr(advice: Advice) -> str | None:
     asked, used, pairs = advice.question.fmr, advice.system["fmr"], advice.system["impostor_pairs"]
     if used == asked:
         return None
-    needed = math.ceil(round(1 / asked, 6))
+    needed = advice.pairs_for_fmr
     if needed > IMPOSTOR_CAP:
         remedy = f"and irisassets compares at most {IMPOSTOR_CAP:,}"
     elif needed <= advice.possible_impostors:
         remedy = 'which `impostors = "all"` in the grid would give'
     else:
-        # Pairs grow with the square of the people.
-        people = math.ceil(advice.system["subjects"] * math.sqrt(needed / advice.possible_impostors))
-        remedy = f'or about {people:,} people with `impostors = "all"` in the grid'
+        remedy = f'or about {advice.people_for_fmr:,} people with `impostors = "all"` in the grid'
     return (
         f"An FMR of {wording.rate(asked)} is beyond these {pairs:,} pairs of different eyes, and {wording.rate(used)} "
         f"is the nearest that they support. It would take at least {needed:,} pairs, {remedy}."
@@ -119,15 +107,10 @@ def _over_tolerance(advice: Advice, best: Row) -> str | None:
 
 
 def _proof(advice: Advice, best: Row) -> str:
-    tolerance = advice.question.tolerance
-    said = (
-        "What the data proves, with 95 % confidence, is a rise of under "
-        f"{100 * best['upper_bound']:.2f} points"
-    )
-    needed = math.ceil(math.log(ALPHA) / math.log1p(-tolerance))
-    if best["subjects"] >= needed:
+    said = f"What the data proves, with 95 % confidence, is a rise of under {100 * best['upper_bound']:.2f} points"
+    if best["subjects"] >= advice.people_for_proof:
         return f"{said}."
-    return f"{said}; proving {points(tolerance)} takes at least {needed:,} people."
+    return f"{said}; proving {points(advice.question.tolerance)} takes at least {advice.people_for_proof:,} people."
 
 
 def searches(advice: Advice) -> pl.DataFrame:

@@ -19,16 +19,17 @@ from irisassets.report import advice, edition, wording
 from irisassets.tables import TABLES, notes
 
 
-@dataclass
+@dataclass(eq=False)
 class Results:
     store: Store
     name: str
     grids: dict[str, Grid]
     connection: database.Connection
     doubt: str | None  # why the tables may not be those of today's files and settings
-    notes: list[str]
+    notes: dict[str, list[str]]  # by topic
     edition: str  # empty if there is doubt
     in_step: bool  # if not, the views have no rows, and `doubt` says so
+    every_system: bool = False  # each system gets the charts that otherwise only one gets
     _views: dict[str, pl.DataFrame] = field(default_factory=dict)
 
     def __getitem__(self, view: str) -> pl.DataFrame:
@@ -51,18 +52,6 @@ class Results:
         except InputError as error:
             return str(error)
 
-    @cached_property
-    def failures(self) -> pl.DataFrame:
-        """Each image that an algorithm gave up on. A failure that is only passed on counts where it began."""
-        stages = {"variants": "codec", "masks": "segmenter", "metrics": "metric", "codes": "extractor"}
-        failed = " UNION ALL ".join(
-            f"""SELECT {stage} AS stage, {column} AS algorithm, failure AS reason, image_id,
-                    bool_or(condition = 'none') AS uncompressed
-                FROM {table} WHERE dataset = $name AND failure IS NOT NULL GROUP BY ALL"""
-            for stage, (table, column) in enumerate(stages.items())
-        )
-        return self.sql(f"FROM ({failed}) QUALIFY stage = min(stage) OVER (PARTITION BY image_id, reason)")
-
 
 @contextmanager
 def read(store: Store, name: str, run: Run | None = None) -> Iterator[Results]:
@@ -73,9 +62,9 @@ def read(store: Store, name: str, run: Run | None = None) -> Iterator[Results]:
         raise InputError(f"{name} has no results yet. Compute them with `irisassets run {name}`.")
     try:
         run = run or Run(Snapshot(store, known, name), TABLES)
-        doubt, said = _doubt(run), notes.everything(run)
+        doubt, said = _doubt(run), notes.by_topic(run)
     except InputError as error:  # the tables outlive their source folder
-        doubt, said = f"These results could not be checked against the source files. {error}", []
+        doubt, said = f"These results could not be checked against the source files. {error}", {}
     with database.connect(store, name) as connection:
         out_of_step = database.out_of_step(connection)
         doubt = out_of_step[0] if out_of_step else doubt

@@ -2,32 +2,33 @@
 
 import re
 
-from irisassets.formats import markdown
-from irisassets.report import charts, drawing
-from irisassets.report.findings import findings
+from irisassets.report import drawing
+from irisassets.report.exhibits import Chart
 from irisassets.report.page import data_url
 from irisassets.report.results import Results
+from irisassets.report.sections import sections
+
+PLOTS = 2
 
 
 def findings_as_markdown(results: Results) -> str:
-    blocks = [f"> {_text(note)}" for note in results.notes]
-    for finding in findings(results):
-        blocks += [f"### {finding.question}", f"**{_text(finding.answer)}**"]
-        blocks += [_text(said) if isinstance(said, str) else markdown(said) for said in finding.details]
+    blocks = []
+    for section in sections(results):
+        if section.answer or section.notes:
+            blocks.append(f"### {section.question}")
+        if section.answer:
+            blocks.append(f"**{_text(section.answer)}**")
+        blocks += [*map(_text, section.details), *(f"> {_text(note)}" for note in section.notes)]
     return "\n\n".join(blocks)
 
 
 def plots_as_markdown(results: Results) -> str:
-    """The first two charts that this grid has, of those that answer the most."""
-    candidates = [
-        next(charts.rejections(results), None),
-        next(charts.error_rates(results, every_system=False), None) or charts.trade_off(results),
-        next(charts.segmentation_errors(results), None),
-        next(charts.metrics(results), None),
-    ]
+    """The report's first charts."""
+    exhibits = (exhibit for section in sections(results) for exhibit in section.exhibits)
+    charts = [exhibit for exhibit in exhibits if isinstance(exhibit, Chart) and not exhibit.folded]
     return "\n\n".join(
-        f"### {_text(chart.title)}\n\n![{chart.name}]({data_url(drawing.sheet(chart, 'png'), 'png')})"
-        for chart in [chart for chart in candidates if chart and len(chart.rows)][:2]
+        f"### {_text(chart.title)}\n\n![{chart.name}]({data_url(drawing.sheet(chart, 'png'), 'image/png')})"
+        for chart in charts[:PLOTS]
     )
 
 

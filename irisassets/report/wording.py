@@ -36,7 +36,8 @@ def listed(words: Iterable[str]) -> str:
 
 
 def percent(fraction: float) -> str:
-    return f"{100 * fraction:.2f} %"
+    """With the digits that a table shows."""
+    return "under 0.01 %" if 0 < fraction < 0.00005 else f"{100 * fraction:.2f} %"
 
 
 def rate(fraction: float) -> str:

@@ -12,26 +12,43 @@ from irisassets.catalog.store import tagged
 from irisassets.tables.scores import SCORES
 
 
-def on_design(snapshot: Snapshot) -> Iterator[str]:
+def on_design(snapshot: Snapshot) -> list[str]:
+    return [note for notes in _on_design(snapshot).values() for note in notes]
+
+
+def by_topic(run: Run) -> dict[str, list[str]]:
+    """All notes, each under the topic of the report to which it matters."""
+    notes = _on_design(run.snapshot)
+    return notes | {"data": [*notes["data"], *on_imports(run)]}
+
+
+def _on_design(snapshot: Snapshot) -> dict[str, list[str]]:
+    return {
+        "quality": [snapshot.metrics_note] if snapshot.metrics_note else [],
+        "fusion": [*_on_fusion(snapshot)],
+        "segmenters": [*_on_coverage(snapshot)],
+        "data": [*_on_pairs(snapshot)],
+    }
+
+
+def _on_fusion(snapshot: Snapshot) -> Iterator[str]:
     name, design = snapshot.name, snapshot.design
-    if snapshot.metrics_note:
-        yield snapshot.metrics_note
     if design.fuses and not design.trains:
         yield (
-            f"The predictor needs ground truth for at least {fusion.MINIMUM_IMAGES} training images, and {name} has "
-            f"it for {len(design.subsets['train with truth'])}. Pairwise fusion is left out; the single segmenters "
-            "and consensus are not affected."
+            "Segmenters are not fused in pairs, because learning when to fuse takes ground truth for at least "
+            f"{fusion.MINIMUM_IMAGES} training images, and {name} has it for "
+            f"{len(design.subsets['train with truth'])}. Nothing else is affected."
         )
     elif design.fuses and not design.subsets["test"]:
         yield f"{name} has no image in its test half, on which alone fusion is judged."
 
-    yield from _on_coverage(snapshot)
 
-    genuine = Protocol(design.labels.lazy()).pairs.genuine
+def _on_pairs(snapshot: Snapshot) -> Iterator[str]:
+    genuine = Protocol(snapshot.design.labels.lazy()).pairs.genuine
     if not genuine.any():
-        yield f"{name} has no genuine pairs, since no eye has two images. It has no EER."
+        yield f"{snapshot.name} has no genuine pairs, since no eye has two images. It has no error rates."
     elif genuine.all():
-        yield f"{name} has no impostor pairs, since it has only one eye. It has no EER."
+        yield f"{snapshot.name} has no impostor pairs, since it has only one eye. It has no error rates."
 
 
 def _on_coverage(snapshot: Snapshot) -> Iterator[str]:

@@ -8,9 +8,11 @@ import pytest
 from PIL import Image
 
 from irisassets import Catalog, compression
+from irisassets.database.connection import connect
 from irisassets.errors import InputError
 from irisassets.exchange import vendor
-from irisassets.report.advice import advise
+from irisassets.report import recommendation
+from irisassets.report.advice import Question, advise
 from irisassets.tables import notes
 from tests.support import NAME, contents, edit, edit_grid, planned, put_eye, put_eyes, update
 
@@ -55,8 +57,15 @@ def test_an_imported_matcher_is_treated_like_a_built_in_one(store, pairs, tmp_pa
     take(store, pairs.with_columns(-pl.col("score")).write_csv(), similarity=True)
     update(store)
     assert rates(store, "acme") == rates(store, "caht")
-    theirs, ours = (advise(store, NAME, far=0.2, segmenter=name).budgets for name in ("acme", "caht"))
-    assert theirs["upper_bound"].equals(ours["upper_bound"])
+
+    def advice_on(name):
+        with connect(store, NAME) as connection:
+            return advise(store, connection, NAME, Question(fmr=0.2, segmenter=name))
+
+    theirs, ours = advice_on("acme"), advice_on("caht")
+    figures = ("scenario", "condition", "fmr", "fnmr", "cautious_rise", "upper_bound", "holds")
+    assert theirs.sizes.select(figures).equals(ours.sizes.select(figures))
+    assert "irisassets advise eyes --segmenter acme" in recommendation.about_the_system(ours)
 
 
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_scores(store, pairs):

@@ -77,7 +77,7 @@ def test_the_sentence_names_kind_codec_size_both_rates_and_the_people(ask):
         "and a cautious estimate of the rise, from 100 people, is 0.80 points."
     )
     assert "under 3.21 points; proving 1 percentage point takes at least 299 people" in said(advice)
-    assert recommendation.options(advice).select("compressed", "verdict", "kind", "bytes").rows() == [
+    assert recommendation.options(advice).select("compressed", "verdict", "kind", "max_bytes").rows() == [
         ("one side", "use", "masked", 4000),
         ("one side", "runner-up", "whole", 8000),
         ("both sides", "use", "masked", 8000),

@@ -2,12 +2,26 @@ import tomllib
 
 import pytest
 
-from irisassets.report.findings import findings
+from irisassets.report import results
+from irisassets.report.topics import data, failures, fusion, recognition, recompression, size
+from tests.report.checks import figures_in_no_table, unexplained_columns
+from tests.support import NAME
 
 
-def about(found, word):
-    (finding,) = (finding for finding in findings(found) if word in finding.question)
-    return " ".join([finding.answer, *(text for text in finding.details if isinstance(text, str))])
+def about(found, topic):
+    return " ".join(topic.finding(found))
+
+
+def listing(found, topic, title):
+    (chosen,) = (exhibit for exhibit in topic.exhibits(found) if exhibit.title.startswith(title))
+    return chosen.rows
+
+
+@pytest.mark.parametrize("catalog", ["finished", "with_kinds"])
+def test_each_figure_of_a_finding_stands_in_a_table_beside_it_and_each_column_is_explained(request, catalog):
+    with results.read(request.getfixturevalue(catalog), NAME) as found:
+        assert not figures_in_no_table(found)
+        assert not unexplained_columns(found)
 
 
 def test_the_best_system_is_named_with_its_interval(found, plant):
@@ -17,15 +31,15 @@ def test_the_best_system_is_named_with_its_interval(found, plant):
         f"SELECT * REPLACE (if({best}, 0.0123, 0.2) AS eer, if({best}, 0.004, 0.1) AS ci_low, "
         f"if({best}, 0.025, 0.3) AS ci_high) FROM before",
     )
-    said = about(found, "recognised")
+    said = about(found, recognition)
     assert "ifpp with qsw, has an equal error rate (EER) of 1.23 %" in said
     assert "0.40 % to 2.50 %" in said and "chance" not in said
 
 
-def test_fifteen_subjects_are_not_said_to_prove_a_size(found):
-    said = about(found, "small")
-    assert "cannot rule out" in said and "at most 0.1 % of impostors" in said
-    assert "no bound can be under 18.2 percentage points" in said  # 1 - 0.05 ** (1 / 15)
+def test_an_fmr_beyond_the_data_is_explained_with_figures_from_a_table(found, plant):
+    plant("costs", "SELECT * REPLACE (0.003 AS fmr, 435 AS impostor_pairs) FROM before WHERE fmr = 0.01")
+    assert "0.3 % is the nearest" in about(found, size)
+    assert not figures_in_no_table(found)
 
 
 def test_sources_that_were_jpegs_are_counted(found, plant):
@@ -33,7 +47,8 @@ def test_sources_that_were_jpegs_are_counted(found, plant):
         "compression_history",
         "SELECT * REPLACE (if(image_id < '003', 'jpeg', verdict) AS verdict, 75 AS quality) FROM before",
     )
-    assert "12 of 90 images had been through JPEG. The quality was about 75" in about(found, "already")
+    assert "12 images had been compressed before" in about(found, data)
+    assert listing(found, data, "Earlier").rows() == [("JPEG", 75, 12)]
 
 
 @pytest.mark.parametrize(("real", "answer"), [("false", "No effect"), ("true", "harms in 2 and helps in 0")])
@@ -44,13 +59,13 @@ def test_precompression_is_judged_by_the_corrected_verdict_alone(found, plant, r
         f"SELECT * REPLACE (coalesce({chosen}, false) AND {real} AS significant, 0.1 AS difference, "
         "true AS exceeds_paper_bound) FROM before",
     )
-    assert answer in about(found, "earlier JPEG")
+    assert answer in about(found, recompression)
 
 
 @pytest.mark.parametrize(
     ("difference", "significant", "answer"),
     [
-        ("-0.01", "segmenter = 'caht+wahet'", "Yes: caht+wahet can lower"),
+        ("-0.01", "segmenter = 'caht+wahet'", "Yes: caht+wahet lowers"),
         ("-0.01", "segmenter = 'caht+wahet' AND baseline_segmenter = 'wahet'", "Perhaps"),
         ("if(baseline_segmenter IN ('caht', 'ifpp', 'osiris'), 0.01, -0.01)", "true", "No fusion"),
     ],
@@ -60,7 +75,7 @@ def test_a_fusion_helps_only_if_it_beats_every_input(found, plant, difference, s
         "contrasts",
         f"SELECT * REPLACE ({difference} AS difference, {significant} AS significant) FROM before",
     )
-    assert about(found, "fuse").startswith(answer)
+    assert about(found, fusion).startswith(answer)
 
 
 def test_twin_subjects_come_with_a_setting_to_paste(found, plant):
@@ -68,4 +83,41 @@ def test_twin_subjects_come_with_a_setting_to_paste(found, plant):
         "suspect_labels",
         """FROM before WHERE false UNION ALL SELECT 'eyes', 'same person', 'a"b', '007', 'x', 'y', 0.1""",
     )
-    assert tomllib.loads(about(found, "label").split("`")[1]) == {"same_person": [["007", 'a"b']]}
+    assert tomllib.loads(about(found, data).split("`")[1]) == {"same_person": [["007", 'a"b']]}
+
+
+def test_the_fusion_that_is_named_has_the_lowest_error_and_not_the_largest_gain(found, plant):
+    plant(
+        "contrasts",
+        """SELECT * REPLACE (
+            if(segmenter = 'consensus', 0.0192, 0.0371) AS value,
+            if(segmenter = 'consensus', 0.02, 0.09) AS baseline_value,
+            -0.001 AS difference, true AS significant
+        ) FROM before""",
+    )
+    assert "7 of 7 fusions did, and 7 beyond chance. The lowest is that of consensus: 1.92 %" in about(
+        found, fusion
+    )
+    assert listing(found, fusion, "How many").row(0) == ("e1", 7, 7, 7)
+
+
+def test_failed_images_are_named_with_their_mildest_condition(found, plant):
+    failing = "image_id < '005' AND segmenter = 'wahet' AND (ratio >= 20 OR image_id = '004/R/03.png')"
+    plant("masks", f"SELECT * REPLACE (if({failing}, 'too dark', NULL) AS failure) FROM before")
+    plant("codes", f"SELECT * REPLACE (if({failing}, 'too dark', NULL) AS failure) FROM before")
+    named = listing(found, failures, "Images on which").filter(reason="too dark")
+    assert len(named) == named["image_id"].n_unique() == 24 and set(named["algorithm"]) == {"wahet"}
+    assert named.row(0) == ("004/R/03.png", "wahet", "none", "too dark", 7)
+    assert named["condition"][1:].str.starts_with("jpg/grey/20").all()
+
+
+def test_a_mask_that_misses_half_of_the_ring_is_named_as_bad(found, plant):
+    bad = "image_id = '002/L/01.png' AND condition = 'jpg/grey/40' AND segmenter = 'caht'"
+    plant(
+        "segmentation_errors",
+        f"SELECT * REPLACE (50 AS true_positives, 0 AS false_positives, if({bad}, 50, 1) AS false_negatives) FROM "
+        "before",
+    )
+    assert listing(found, failures, "Badly").rows() == [
+        ("002/L/01.png", "caht", "jpg/grey/40", "ring", 0.5, 1)
+    ]

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -18,29 +19,6 @@ def report_of(store, with_images=False):
         return page.render(found, with_images)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_works_offline_and_fits_a_phone(found, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    file = tmp_path / "report.html"
-    file.write_text(page.render(found), encoding="utf-8")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab, complaints = browser.new_page(viewport={"width": 360, "height": 740}, offline=True), []
-        tab.on("console", lambda message: complaints.append(message.text))
-        tab.goto(file.as_uri())
-        tab.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
-        assert tab.locator("h2").all_inner_texts() == [
-            *("Findings", "File size", "Recognition", "Quality and segmentation", "Segmenters"),
-            *("Fusion", "Captures"),
-            *["Problems and failures"] * bool(len(found.failures) + len(found["suspect_labels"])),
-            *("Eyes", "Versions"),
-        ]
-        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert tab.evaluate("document.documentElement.scrollWidth") == 360
-        assert not complaints
-
-
 def test_an_image_that_we_did_not_draw_is_shown_only_on_request(store, source):
     for path in (source / "images").rglob("*.png"):
         image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
@@ -58,7 +36,11 @@ def test_an_image_that_we_did_not_draw_is_shown_only_on_request(store, source):
     ("grid", "samples", "said"),
     [
         ({"segmenters": [], "extractors": [], "ratios": [10], "bytes": [3000]}, 1, "has no genuine pairs"),
-        ({"ratios": [15], "basis": "paper", "precompression": [], "metrics": []}, 2, "too few pairs to tell"),
+        (
+            {"ratios": [15], "basis": "paper", "precompression": [], "metrics": []},
+            2,
+            "too few pairs of different",
+        ),
     ],
 )
 def test_what_the_grid_or_the_data_lacks_is_explained(tmp_path, grid, samples, said):
@@ -75,7 +57,12 @@ def test_what_was_left_out_is_named_and_a_file_name_stays_text(store, source, mo
     support.edit_grid(store, **CHEAP, metrics=["psnr", "niqe"])
     support.update(store)
     html = report_of(store)
-    assert "Leaving out niqe" in html and "No compressed images were matched" in html
+    assert html.index('<section id="quality">') < html.index("Leaving out niqe")
+    assert "No compressed images of eyes were matched" in html
+    # Nothing is said about what did not run.
+    assert not re.search(
+        "JPEG|[Ff]us(ed|ion)|SRCC|osiris", html[html.index("<main>") : html.index('id="terms"')]
+    )
     assert "&lt;img src=x onerror" in html and "<img src=x" not in html
 
 

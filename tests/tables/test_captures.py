@@ -1,6 +1,5 @@
 """From a folder with some spoilt captures to the report. No segmenter is in the grid, and the matcher is imported."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -12,9 +11,10 @@ import pytest
 from irisassets import Catalog
 from irisassets.catalog.store import Store
 from irisassets.exchange import vendor
-from irisassets.report import captures, page, results
-from irisassets.report.exhibits import Listing
+from irisassets.report import results
+from irisassets.report.topics import captures
 from tests import support
+from tests.report.checks import figures_in_no_table, unexplained_columns
 from tests.support import NAME
 from tests.views.clients import OLD, assert_same_views
 
@@ -133,11 +133,9 @@ def test_every_figure_of_the_finding_stands_in_a_table(found):
     said = " ".join(captures.finding(found))
     assert "best predicts errors is sharpness, and that is more than chance" in said
     assert "taking 5.00 % of them again" in said and "is 33.33 % and not 40.00 %" in said
-    listings = [exhibit for exhibit in captures.exhibits(found) if isinstance(exhibit, Listing)]
-    cells = {text for listing in listings for line in page._cells(listing.rows) for text, _ in line}
-    scale = {"0", "1", "95", "100"}
-    assert set(re.findall(r"\d+(?:[.,]\d+)*", said)) - scale <= cells
-    assert BLANK in cells
+    assert not figures_in_no_table(found) and not unexplained_columns(found)
+    (poorest,) = (each for each in captures.exhibits(found) if each.title == "The poorest captures")
+    assert BLANK in poorest.rows["image_id"]
 
 
 @pytest.mark.parametrize(

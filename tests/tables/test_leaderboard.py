@@ -10,12 +10,14 @@ import pytest
 from sklearn import metrics
 
 from irisassets import Catalog
-from irisassets.report import results, segmenters
+from irisassets.report import results
 from irisassets.report.exhibits import Chart, Listing
-from irisassets.report.page import _cells, render
+from irisassets.report.page import render
+from irisassets.report.topics import segmenters
 from irisassets.tables import TABLES, notes
 from irisassets.tables.fused_masks import FUSED_MASKS
 from tests import support
+from tests.report.checks import figures_in_no_table, unexplained_columns
 from tests.support import NAME, capture, contents, edit, edit_grid, planned, update
 
 BUILT_IN = {"caht", "wahet", "ifpp", "osiris", "consensus"}
@@ -219,7 +221,8 @@ def test_the_finding_says_whom_a_folder_beats_and_where_in_figures_that_the_tabl
     with results.read(judged, NAME) as found:
         answer, *paragraphs = segmenters.finding(found)
         exhibits = segmenters.exhibits(found)
-    assert answer.startswith("perfect, with an intersection over union (IoU) of 100.00 %")
+        assert not figures_in_no_table(found) and not unexplained_columns(found)
+    assert answer.startswith("The best is perfect, with an intersection over union (IoU) of 100.00 %")
     later, perfect = (
         next(text for text in paragraphs if f"Your {name}" in text) for name in ("later", "perfect")
     )
@@ -228,10 +231,8 @@ def test_the_finding_says_whom_a_folder_beats_and_where_in_figures_that_the_tabl
     assert re.search(r"IoU of 100.00 % is better beyond chance than that of [^;.]*wahet", perfect)
 
     listings = [exhibit for exhibit in exhibits if isinstance(exhibit, Listing) and not exhibit.folded]
-    cells = {text for listing in listings for line in _cells(listing.rows) for text, _ in line}
-    assert set(re.findall(r"\d+(?:\.\d+)?", " ".join([answer, *paragraphs]))) <= cells
     gains = listings[1].rows.filter(segmenter="perfect", measure="IoU")
-    assert (gains["difference_points"] > 0).all() and not gains["interval"].str.contains("-").any()
+    assert (gains["difference"] > 0).all() and not gains["interval"].str.contains("\N{MINUS SIGN}").any()
 
 
 def test_the_figure_has_the_share_of_a_splits_images_that_reach_each_iou(judged):

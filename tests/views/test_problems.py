@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from irisassets import Catalog
-from irisassets.report import findings, results
+from irisassets.report import results
+from irisassets.report.topics import data, recognition
 from tests import support
+from tests.report.checks import figures_in_no_table
 from tests.support import NAME
 
 CHEAP = {"codecs": [], "metrics": []}
@@ -57,8 +59,28 @@ def test_a_dominant_eye_is_named_with_its_share_and_the_eer_without_it(store, so
     stored = Catalog(store.root).sql("SELECT eer_without_dominant_eyes FROM systems").item()
     assert stored == pytest.approx(without)
     with results.read(store, NAME) as found:
-        accuracy, *_, wrong = findings.findings(found)
-    for said in (problems(store, "dominant eye")["009/L/01.png"], accuracy.answer, wrong.details[0]):
+        wrong = data.finding(found)
+        assert "a few eyes with very many images" in recognition.finding(found)[0]
+        assert not figures_in_no_table(found)
+    for said in (problems(store, "dominant eye")["009/L/01.png"], " ".join(wrong)):
         assert "95.7 % of the genuine pairs" in said  # 66 of 69
         assert f"EER is {100 * without:.2f} %" in said
-    assert "009 L" in accuracy.answer
+    assert "009 L" in wrong[0]
+
+
+def test_files_that_are_no_images_or_are_left_out_on_purpose_raise_no_alarm(store, source):
+    listed = [f"00{subject}/L/0{sample}.png,{subject},L" for subject in (1, 2) for sample in (1, 2)]
+    (source / "manifest.csv").write_text("\n".join(["path,subject,eye", *listed]))
+    for stray in ("images/notes.txt", "truth/readme.md", "truth/009.inner.txt", "truth/001/L/01.upper.txt"):
+        (source / stray).write_text("1 2")
+    support.edit_grid(store, **CHEAP, segmenters=[])
+    support.edit(store, "datasets", NAME, manifest=str(source / "manifest.csv"))
+    support.update(store)
+    with results.read(store, NAME) as found:
+        assert found["problems"]["reason"].n_unique() == 6 and found["problems"]["harmless"].all()
+        assert data.finding(found)[0].startswith("Nothing was found")
+
+    (source / "images/001/L/01.png").write_bytes(b"broken")
+    support.update(store)
+    with results.read(store, NAME) as found:
+        assert data.finding(found)[0] == "Yes: 1 file could not be used."

@@ -4,25 +4,29 @@ import polars as pl
 
 from irisassets.evaluation.discard import AREA_UP_TO, FMR, STARTING_ERROR
 from irisassets.report import wording
-from irisassets.report.exhibits import Axis, Chart, Listing, points
+from irisassets.report.exhibits import Axis, Chart, Exhibit, Listing, interval, points
+from irisassets.report.headings import PERCENT, Heading
 from irisassets.report.results import Results
 from irisassets.report.wording import count, percent
 from irisassets.tables.discards import PREDICTORS
 from irisassets.tables.mapping import Row
 
-INTRODUCTION = (
-    "How good the images were before any compression, which of them are poor, and whether refusing poor captures "
-    "would spare errors."
-)
+TITLE, QUESTION = "Captures", "Would refusing poor captures spare errors?"
 ADVISED = 0.1  # the finding tells what discarding up to this share of the genuine pairs buys
 SHARES = (0.02, 0.05, ADVISED, AREA_UP_TO)
 MOST_CURVES = 4
 MOST_NAMED = 10
 
+_HEADINGS = {
+    "partial_area": Heading("Partial area", digits=3),
+    "passing": Heading("Passing", PERCENT, 1, scale=100),
+    "images_discarded": Heading("Captures refused", PERCENT, 2, scale=100),
+    "discarded": Heading("Genuine pairs discarded", PERCENT, 2, scale=100),
+}
 _WORDS = pl.col("measure").str.replace_all("_", " ")
 
 
-def finding(results: Results) -> list[str | pl.DataFrame]:
+def finding(results: Results) -> list[str]:
     """The short answer and then paragraphs, on the most accurate system."""
     if results["iris_quality"].is_empty():
         return []
@@ -33,35 +37,35 @@ def finding(results: Results) -> list[str | pl.DataFrame]:
     if best["predicts"] is None:
         return [
             "There are too few errors to tell which measure of a capture predicts them.",
-            f"The errors of {_system(areas)} come from too few people. Add subjects, or images of each eye.",
+            f"The errors of {_system(areas)} come from too few people. Add people, or images of each eye.",
             _poor(results),
         ]
     area = (
         f"Its partial area for {_system(areas)} is {best['partial_area']:.3f}, with a 95 % interval of "
-        f"{best['ci_low']:.3f} to {best['ci_high']:.3f}. That area is 0 for a measure that puts all errors first, "
-        "and 1 for one that is no better than chance."
+        f"{best['ci_low']:.3f} to {best['ci_high']:.3f}. That area is zero for a measure that puts all errors "
+        "first, and one for a measure that is no better than chance."
     )
     if not best["predicts"]:
         return [
             "No measure of a capture is shown to predict errors by more than chance.",
             f"The closest is {name}. {area} Of so many measures, the best can look this good by luck, so this "
-            "data cannot justify a stricter limit. More subjects might.",
+            "data cannot justify a stricter limit. More people might.",
             _poor(results),
         ]
     meaning = PREDICTORS[best["measure"]].meaning
     return [
-        f"The measure that best predicts errors is {name}, and that is more than chance.",
+        f"Yes: the measure that best predicts errors is {name}, and that is more than chance.",
         f"It is {meaning[0].lower()}{meaning[1:]}. {area}",
         _gain(results, best),
         _poor(results),
     ]
 
 
-def exhibits(results: Results) -> list[Chart | Listing]:
+def exhibits(results: Results) -> list[Exhibit]:
     if results["iris_quality"].is_empty():
         return []
     areas = _areas(results)
-    shown: list[Chart | Listing] = [_measures(results, areas)]
+    shown: list[Exhibit] = [_measures(results, areas)]
     if len(areas) and areas["predicts"][0] is not None:
         shown = [_curves(results, areas), *shown, _limits(results, areas)]
     return [*shown, *_poorest(results)]
@@ -143,19 +147,19 @@ def _measures(results: Results, areas: pl.DataFrame) -> Listing:
     seen = (
         pl.concat([results["iris_quality"], confidences], how="diagonal_relaxed")
         .group_by("measure")
-        .agg(median=pl.median("value"), passing_pct=100 * pl.mean("passes"))
+        .agg(median=pl.median("value"), passing=pl.mean("passes"))
     )
-    judged = areas.select("measure", "partial_area", low="ci_low", high="ci_high", beyond_chance="predicts")
+    ends = interval(areas, "ci_low", "ci_high", _HEADINGS["partial_area"])
+    judged = areas.select("measure", "partial_area", interval=ends, significant="predicts")
     rows = described.join(seen, on="measure", maintain_order="left")
-    caption = "After ISO/IEC 29794-6, with the limits that it recommends."
+    caption = "After ISO/IEC 29794-6, with the limits that it recommends, and the median and the share passing here."
     if areas["predicts"].count():
         rows = rows.join(judged, on="measure").sort("partial_area", "measure")
         caption += (
             f" The partial area, for {_system(areas)}, is the area under a discard curve up to {100 * AREA_UP_TO:g} %: "
-            "0 for a perfect measure, and 1 for chance. Low and high are the ends of its 95 % interval. The verdict "
-            'allows for the number of measures. Every system: `irisassets sql "from discards"`'
+            '0 for a perfect measure, and 1 for chance. Every system: `irisassets sql "from discards"`'
         )
-    return Listing("Measures of a capture", caption, rows.with_columns(_WORDS))
+    return Listing("Measures of a capture", caption, rows.with_columns(_WORDS), headings=_HEADINGS)
 
 
 def _limits(results: Results, areas: pl.DataFrame) -> Listing:
@@ -164,20 +168,16 @@ def _limits(results: Results, areas: pl.DataFrame) -> Listing:
     steps = _steps(results, best)
     chosen = steps[sorted({steps["discarded"].search_sorted(share, "right") - 1 for share in (0, *SHARES)})]
     ideal = PREDICTORS[best["measure"]].ideal
-    kept = "least_value_kept" if ideal is None else f"farthest_from_{ideal:g}_kept"
-    rows = chosen.select(
-        _WORDS,
-        pl.col("capture_limit").alias(kept),
-        captures_refused_pct=100 * pl.col("images_discarded"),
-        pairs_discarded_pct=100 * pl.col("discarded"),
-        FNMR_pct=100 * pl.col("fnmr"),
-    )
+    kept = Heading("Least value kept" if ideal is None else f"Value kept farthest from {ideal:g}", digits=3)
+    rows = chosen.select(_WORDS, "capture_limit", "images_discarded", "discarded", "fnmr")
     return Listing(
         "What a stricter capture limit would buy",
-        f"For {_system(areas)}. The measure was chosen on these same images, so others may gain a little less. "
+        f"For {_system(areas)}. Each row is a limit: the poorest value kept, and the captures refused by it. The "
+        "measure was chosen on these same images, so others may gain a little less. "
         'Every step: `irisassets sql "from discard_curves"`',
         rows if best["predicts"] else rows.clear(),
         folded=True,
+        headings=_HEADINGS | {"capture_limit": kept},
     )
 
 
@@ -190,7 +190,7 @@ def _poorest(results: Results) -> list[Listing]:
             "The poorest captures",
             "The worst come first. All of them: "
             '`irisassets sql "from doubtful_images where reason is not null"`',
-            poor.head(MOST_NAMED).select(image="image_id", reason="reason"),
+            poor.head(MOST_NAMED).select("image_id", "reason"),
         ),
         Listing(
             "How many captures are poor",

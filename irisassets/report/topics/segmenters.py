@@ -7,28 +7,26 @@ import polars as pl
 
 from irisassets.catalog.design import OWN_ROLES
 from irisassets.evaluation.significance import TOO_FEW_SUBJECTS
-from irisassets.report.drawing import COLOURS
-from irisassets.report.exhibits import Axis, Chart, Listing, points
+from irisassets.report.exhibits import Axis, Chart, Exhibit, Listing, interval, points
+from irisassets.report.headings import PERCENT, Heading, heading
 from irisassets.report.results import Results
-from irisassets.report.wording import count, listed, percent
+from irisassets.report.wording import count, listed, people, percent
 from irisassets.tables.mapping import Row
 from irisassets.tables.standings import MEASURES
 
-INTRODUCTION = (
-    "A segmenter finds the iris in an image. Within each table, all segmenters are judged on the same uncompressed "
-    "images."
-)
+TITLE, QUESTION = "Segmenters", "Which segmenter is best?"
+MOST_CURVES = 9  # as many as there are colours for
 _TRUTHS = {"visible": "the visible iris", "ring": "the true ring"}
 
 
-def finding(results: Results) -> list[str | pl.DataFrame]:
+def finding(results: Results) -> list[str]:
     if not (splits := _splits(results)):
         return []
     rows = results["leaderboard"].filter(split=splits[0])
     best = rows.row(0, named=True)
     if best["iou"] is not None:
         name = listed(rows.filter(place=1)["segmenter"])
-        answer = f"{name}, with an intersection over union (IoU) of {percent(best['iou'])}."
+        answer = f"The best is {name}, with an intersection over union (IoU) of {percent(best['iou'])}."
         details = (
             f"IoU is the area that a mask shares with {_TRUTHS[best['truth']]}, over the area that either covers. "
             f"This is its mean over {_images(best)}."
@@ -37,7 +35,7 @@ def finding(results: Results) -> list[str | pl.DataFrame]:
             details += f" Next comes {second['segmenter']}, with {percent(second['iou'])}."
     elif best["eer"] is not None:
         name = listed(rows.filter(place=1)["segmenter"])
-        answer = f"{name}, with an equal error rate (EER) of {percent(best['eer'])}."
+        answer = f"The best is {name}, with an equal error rate (EER) of {percent(best['eer'])}."
         details = (
             "These images have no ground truth, so the segmenters are ranked by how well they recognise."
         )
@@ -60,10 +58,10 @@ def finding(results: Results) -> list[str | pl.DataFrame]:
     return [answer, *paragraphs]
 
 
-def exhibits(results: Results) -> list[Chart | Listing]:
+def exhibits(results: Results) -> list[Exhibit]:
     splits = _splits(results)
     shown = {*splits[:1], *_own(results).values()}
-    found: list[Chart | Listing] = []
+    found: list[Exhibit] = []
     for split in splits:
         found.append(_leaderboard(results, split, folded=split not in shown))
         found += _contrasts(results, split, folded=split not in shown)
@@ -137,7 +135,7 @@ def _against_rivals(row: Row, verdicts: pl.DataFrame) -> str:
         if clauses:
             sentences.append(f"{subject} {'; it '.join(clauses)}.")
     if 0 < (row["subjects"] or 0) <= TOO_FEW_SUBJECTS:
-        sentences.append(f"With {count(row['subjects'], 'subject')}, no difference can be told from chance.")
+        sentences.append(f"With {people(row['subjects'])}, no difference can be told from chance.")
     return " ".join(sentences)
 
 
@@ -150,56 +148,39 @@ def _where(results: Results, split: str) -> str:
     }.get(split, f"the images {split}")
 
 
-def _interval(low: pl.Series, high: pl.Series) -> pl.Series:
-    ends = zip(low, high, strict=True)
-    texts = [None if a is None else f"{100 * a:z.2f} to {100 * b:z.2f}" for a, b in ends]
-    return pl.Series(texts, dtype=pl.String)
-
-
 def _leaderboard(results: Results, split: str, folded: bool) -> Listing:
     rows = results["leaderboard"].filter(split=split)
     first = rows.row(0, named=True)
     caption = []
     if first["truth"]:
         caption.append(
-            "There are two truths: the visible iris, without the eyelids, and the ring between the pupil and the "
-            f"limbus, eyelids included. The masks are measured against {_TRUTHS[first['truth']]}, as means over the "
-            "images. IoU is the area that mask and truth share, over the area that either covers. Precision is the "
-            "share of the mask that is iris, recall the share of the iris that is in the mask, and F1 their harmonic "
-            "mean. E1 is the share of wrong pixels, and E2 the mean of the false positive and false negative rates; "
-            "for these, lower is better. Ring IoU and the mean distances from the true pupil and limbus judge the "
-            "boundaries alone, which is fairer to segmenters that do not look for eyelids. A failure is an image "
-            "without boundaries: it counts as an empty mask, or as the mask supplied, and has no distances."
+            f"All segmenters are judged on the same uncompressed images, against {_TRUTHS[first['truth']]}. Each "
+            "figure is a mean over the images. The IoU of the ring and the errors of pupil and limbus judge the "
+            "boundaries alone, which is fairer to segmenters that do not look for eyelids."
         )
     for rated in rows.drop_nulls("eer").head(1).iter_rows(named=True):
         caption.append(
             f"The equal error rate (EER) is with the extractor {rated['extractor']}, over "
             f"{rated['genuine_pairs']:,} pairs of the same eye and {rated['impostor_pairs']:,} of different eyes."
         )
-    caption.append("Intervals hold at 95 %, over subjects.")
     if first["left_out"]:
         caption.append("Left out are the images for which a mask was not supplied.")
-    caption.append(f"In SQL, this is `split = '{split}'` of `leaderboard`.")
-
-    def in_percent(**columns: str) -> list[pl.Expr]:
-        return [(100 * pl.col(column)).alias(f"{name}_pct") for name, column in columns.items()]
+    caption.append(f"All columns: `irisassets sql \"from leaderboard where split = '{split}'\"`")
 
     table = rows.select(
-        "place",
-        "segmenter",
-        *in_percent(IoU="iou"),
-        _interval(rows["iou_low"], rows["iou_high"]).alias("IoU_interval"),
-        *in_percent(F1="f1", precision="precision", recall="recall", E1="e1", E2="e2", ring_IoU="ring_iou"),
-        pl.col("pupil_error").alias("pupil, pixels"),
-        pl.col("limbus_error").alias("limbus, pixels"),
-        *in_percent(EER="eer"),
-        _interval(rows["eer_low"], rows["eer_high"]).alias("EER_interval"),
+        *("place", "segmenter", "iou"),
+        interval(rows, "iou_low", "iou_high", heading("iou")).alias("interval"),
+        *("f1", "precision", "recall", "e1", "e2", "ring_iou", "pupil_error", "limbus_error", "eer"),
+        interval(rows, "eer_low", "eer_high", heading("eer")).alias("eer_interval"),
         "failures",
         pl.col("images").replace(0, None),
         "subjects",
         pl.col("left_out").replace(0, None),
     )
-    return Listing(f"Leaderboard, on {_where(results, split)}", " ".join(caption), table, folded)
+    title = f"Leaderboard, on {_where(results, split)}"
+    return Listing(
+        title, " ".join(caption), table, folded, "leaderboard", {"eer_interval": heading("interval")}
+    )
 
 
 def _contrasts(results: Results, split: str, folded: bool) -> Iterator[Listing]:
@@ -230,15 +211,17 @@ def _contrasts(results: Results, split: str, folded: bool) -> Iterator[Listing]:
         rows.select(
             "segmenter",
             pl.col("measure").replace(names),
-            rival="baseline_segmenter",
-            yours_pct=100 * pl.col("value"),
-            rival_pct=100 * pl.col("baseline_value"),
-            difference_points=100 * (pl.col("value") - pl.col("baseline_value")),
-            interval=_interval(rows["ci_low"], rows["ci_high"]),
-            p="p_adjusted",
+            *("baseline_segmenter", "value", "baseline_value"),
+            difference=pl.col("value") - pl.col("baseline_value"),
+            interval=interval(rows, "ci_low", "ci_high", heading("difference")),
+            p_adjusted="p_adjusted",
             verdict="verdict",
         ),
         folded,
+        headings={
+            "value": Heading("Yours", PERCENT, 2, scale=100),
+            "baseline_value": Heading("The rival's", PERCENT, 2, scale=100),
+        },
     )
 
 
@@ -266,9 +249,9 @@ def _distribution(results: Results, split: str, folded: bool) -> Iterator[Chart]
         f"Against {_TRUTHS[truth]}. Upper right is better. A curve that starts low has gross errors, and one that "
         "falls early is imprecise throughout."
     )
-    if len(board) > len(COLOURS):
+    if len(board) > MOST_CURVES:
         built_in = ~pl.col("segmenter").is_in(list(_own(results)))
-        board = board.sort(built_in, "place", "segmenter").head(len(COLOURS)).sort("place", "segmenter")
+        board = board.sort(built_in, "place", "segmenter").head(MOST_CURVES).sort("place", "segmenter")
         caption += (
             " There are more segmenters than colours, so yours come first, and then the best of the others."
         )

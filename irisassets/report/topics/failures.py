@@ -1,0 +1,73 @@
+"""The images on which an algorithm gave up, or a segmenter went far wrong."""
+
+import polars as pl
+
+from irisassets.report.exhibits import Exhibit, Listing
+from irisassets.report.headings import Heading
+from irisassets.report.results import Results
+from irisassets.report.wording import count, listed
+
+TITLE, QUESTION = "Failures", "Did an algorithm fail on any image?"
+MOST_LISTED = 40
+
+_GAVE_UP, _WENT_WRONG = "An algorithm gave up", "A segmenter went far wrong"
+_HEADINGS = {
+    "conditions": Heading("Conditions in all"),
+    "uncompressed": Heading("Uncompressed images"),
+}
+
+
+def finding(results: Results) -> list[str]:
+    tally = {what: images for what, images, _ in _tally(results).iter_rows()}
+    if not tally:
+        return []
+    clauses = [f"{what.lower()} on {count(images, 'image')}" for what, images in tally.items()]
+    return [
+        f"Yes: {listed(clauses)}, before or after compression.",
+        "Such images stay in every figure of this report. One without an iris or a code counts as the worst possible "
+        "result. Failures at the smallest sizes are to be expected, and those before compression deserve a look.",
+    ]
+
+
+def exhibits(results: Results) -> list[Exhibit]:
+    first = (
+        "Each is named with the mildest condition under which that happened. Uncompressed ones come first."
+    )
+    return [
+        Listing("How many images", "", _tally(results), headings=_HEADINGS),
+        Listing(
+            "Images on which an algorithm gave up",
+            f'{first} All of them: `irisassets sql "from failures"`',
+            _mildest(results, "failures", "algorithm", "reason"),
+            headings=_HEADINGS,
+        ),
+        Listing(
+            "Badly segmented images",
+            f"Their mask has an IoU of under two thirds with the truth named. {first} All of them: "
+            '`irisassets sql "from bad_masks"`',
+            _mildest(results, "bad_masks", "segmenter", "truth", "iou"),
+            headings=_HEADINGS,
+        ),
+    ]
+
+
+def _tally(results: Results) -> pl.DataFrame:
+    before = pl.col("image_id").filter(condition="none").n_unique()
+    rows = pl.concat(
+        results[view].select(what=pl.lit(what), images=pl.n_unique("image_id"), uncompressed=before)
+        for what, view in ((_GAVE_UP, "failures"), (_WENT_WRONG, "bad_masks"))
+    )
+    return rows.filter(pl.col("images") > 0)
+
+
+def _mildest(results: Results, view: str, culprit: str, *more: str) -> pl.DataFrame:
+    """One row for each image and culprit."""
+    sizes = results["conditions"].select("condition", size=pl.coalesce("mean_bytes", "mean_target_bytes"))
+    rows = (
+        results[view].join(sizes, on="condition").with_columns(conditions=pl.len().over("image_id", culprit))
+    )
+    mildest = rows.sort(
+        pl.col("condition") != "none", -pl.col("size"), "condition", "image_id", culprit, nulls_last=True
+    )
+    named = mildest.unique(["image_id", culprit], keep="first", maintain_order=True).head(MOST_LISTED)
+    return named.select("image_id", culprit, "condition", *more, "conditions")

@@ -1,0 +1,14 @@
+-- Which masks are far wrong, although the segmenter did not give up? They share under two thirds of their area with
+-- the true ring, or without ground truth with the segmenter's mask of the original.
+--
+-- iou: Intersection over union of the two.
+SELECT
+    dataset, image_id, condition, segmenter, truth,
+    true_positives / nullif(true_positives + false_positives + false_negatives, 0) AS iou
+FROM segmentation_errors
+JOIN segmenters USING (dataset, segmenter)
+WHERE failure IS NULL AND role <> 'fusion' AND iou < 2 / 3 AND true_positives + false_negatives > 0 AND truth = CASE
+    WHEN (dataset, image_id) IN (SELECT (dataset, image_id) FROM ground_truth WHERE failure IS NULL) THEN 'ring'
+    ELSE 'relative'
+END
+ORDER BY ALL

@@ -1,0 +1,18 @@
+-- On which images did an algorithm give up, under which condition, and why?
+-- A failure that is only passed on, such as no code for want of an iris, is listed where it began.
+--
+-- algorithm: The codec, segmenter, metric or extractor.
+-- reason: Why it gave no result.
+WITH failed AS (
+    SELECT dataset, image_id, condition, 1 AS stage, codec AS algorithm, failure FROM variants WHERE failure IS NOT NULL
+    UNION ALL
+    SELECT dataset, image_id, condition, 2, segmenter, failure FROM masks WHERE failure IS NOT NULL
+    UNION ALL
+    SELECT dataset, image_id, condition, 3, metric, failure FROM metrics WHERE failure IS NOT NULL
+    UNION ALL
+    SELECT dataset, image_id, condition, 4, extractor, failure FROM codes WHERE failure IS NOT NULL
+)
+SELECT DISTINCT dataset, image_id, condition, algorithm, failure AS reason
+FROM failed
+QUALIFY stage = min(stage) OVER (PARTITION BY dataset, image_id, failure)
+ORDER BY ALL
