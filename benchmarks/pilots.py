@@ -1,7 +1,8 @@
 """Does a size that was recommended from a small pilot hold for everybody else?
 
 Each draw takes some people of a data set as a pilot, and asks the view `recommendations` as if there were no others.
-The size holds if the FNMR of all the other people rises by at most the tolerance, at the same FMR.
+The size holds if the FNMR of all the other people rises by at most the tolerance, at the same FMR. Besides the best
+size of all, the size for each image kind is judged, since the best may be one that holds with room to spare.
 """
 
 import argparse
@@ -88,27 +89,27 @@ def recommended(rows):
         connection.execute("SET VARIABLE tolerance = ?", [TOLERANCE])
         for view in (view for view in views() if view.name in ("tested_sizes", "recommendations")):
             connection.execute(f"CREATE VIEW {view.name} AS {view.query}")
-        return connection.sql("SELECT dataset, scenario, condition FROM recommendations WHERE best").pl()
+        return connection.sql("SELECT dataset, scenario, condition, best FROM recommendations").pl()
 
 
 def summary(rows):
-    """A pilot that gets no size counts as not holding."""
-    chosen = rows.join(recommended(rows), on=["dataset", "scenario", "condition"], how="semi")
-    smallest = (
-        rows.filter(pl.col("rise_of_all") <= TOLERANCE)
-        .group_by("scenario")
-        .agg(smallest_that_holds=pl.min("max_bytes"))
-    )
+    def with_choice(rows, best):
+        """Each row counts for its own kind, and where `best` holds for all kinds too."""
+        return pl.concat([rows.filter(best).with_columns(kind=pl.lit("any")), rows])
+
+    chosen = with_choice(rows.join(recommended(rows), on=["dataset", "scenario", "condition"]), "best")
+    holding = with_choice(rows.filter(pl.col("rise_of_all") <= TOLERANCE), True)
+    smallest = holding.group_by("kind", "scenario").agg(smallest_that_holds=pl.min("max_bytes"))
     return (
-        chosen.group_by("scenario", people="subjects")
+        chosen.group_by("kind", "scenario", people="subjects")
         .agg(
             got_a_size=pl.len(),
             held=(pl.col("rise_of_others") <= TOLERANCE).sum(),
             median_bytes=pl.median("max_bytes"),
             worst_rise_points=100 * pl.max("rise_of_others"),
         )
-        .join(smallest, on="scenario", how="left")
-        .sort("scenario", "people", descending=[True, False])
+        .join(smallest, on=["kind", "scenario"], how="left")
+        .sort("kind", "scenario", "people", descending=[False, True, False])
     )
 
 
@@ -119,9 +120,10 @@ def main():
         "name", help=f"a data set of well over {max(PILOTS)} people, run with the grid storage"
     )
     options = parser.parse_args()
-    print(
-        f"Of {DRAWS} pilots each:\n{table(summary(trials(Population(Catalog(options.catalog), options.name))))}"
-    )
+    rows = trials(Population(Catalog(options.catalog), options.name))
+    print(f"Of {DRAWS} pilots each:\n{table(summary(rows))}")
+    measured = rows.with_columns(cautious_rise=pl.col("fnmr") - pl.col("fnmr_before"))
+    print(f"If the measured rise stood in for the cautious one:\n{table(summary(measured))}")
 
 
 if __name__ == "__main__":

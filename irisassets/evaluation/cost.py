@@ -11,7 +11,9 @@ from irisassets.evaluation.bootstrap import subject_counts
 from irisassets.evaluation.rates import threshold_at_far
 from irisassets.evaluation.rise import rise_in_rejections
 
-LEAST_MARGIN = 0.25
+# A small pilot seldom holds the few pairs that a size would break, but it does hold pairs that come close. Those that
+# keep less than this share of their margin count as lost. It was settled on IITD with `benchmarks.pilots`' trials.
+LEAST_MARGIN = 0.15
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class Pilot:
             threshold=threshold,
             fnmr_before=float(refused_before.mean()),
             fnmr=float(refused.mean()),
-            cautious_rise=float((at_risk - refused_before).mean()),
+            # What is proved needs no caution on top.
+            cautious_rise=max(0.0, min(float((at_risk - refused_before).mean()), strict.upper)),
             upper_bound=strict.upper,
             margin_kept=max(usual[1], 0) / usual[0] if usual[0] > 0 else None,
         )

@@ -9,6 +9,7 @@ from irisassets import evaluation
 from irisassets.catalog.design import UNCOMPRESSED, Design
 from irisassets.catalog.protocol import protocol_of
 from irisassets.catalog.table import Column, Table
+from irisassets.evaluation.cost import LEAST_MARGIN
 from irisassets.tables import columns
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
@@ -28,6 +29,7 @@ def wanted(design: Design) -> pl.DataFrame:
         *columns.SYSTEM,
         baseline_condition=pl.lit(UNCOMPRESSED),
         baseline_scenario=pl.lit("CCC"),
+        least_margin=LEAST_MARGIN,
         fmrs=pl.lit(FMRS, pl.List(pl.Float64)),
         rows=len(FMRS),
     )

@@ -59,10 +59,12 @@ def test_an_unchanged_image_costs_nothing_and_proves_the_rule_of_three():
     assert cost.upper_bound == pytest.approx(1 - 0.05 ** (1 / 50))
 
 
-def test_pairs_that_nearly_fail_count_in_the_cautious_rise_alone():
+def test_pairs_that_nearly_fail_count_in_the_cautious_rise_alone_and_never_beyond_what_is_proved():
     pilot = pilot_of([3] * 50)
-    cost = pilot.cost(scores_of(pilot), scores_of(pilot, genuine=0.405), 0.1)
-    assert (cost.fnmr, cost.cautious_rise) == (0, 1)
+    before, close = scores_of(pilot), scores_of(pilot, genuine=0.4)
+    one_person = pilot.cost(before, np.where(pilot.person[pilot.first] == 0, close, before), 0.1)
+    assert (one_person.fnmr, one_person.cautious_rise) == (0, pytest.approx(1 / 50))
+    assert pilot.cost(before, close, 0.1).cautious_rise == pytest.approx(1 - 0.05 ** (1 / 50))
 
 
 def test_a_matchers_unit_does_not_matter_and_a_failure_is_a_non_match():
