@@ -22,6 +22,11 @@ from irisassets.catalog.workers import Workers
 from irisassets.errors import InputError
 
 State = Literal["current", "stale", "missing", "damaged"]
+_LACKING = {
+    "stale": "What is stale, since files, settings or algorithms have changed",
+    "missing": "What is missing",
+    "damaged": "What is damaged",
+}
 
 
 @dataclass(frozen=True)
@@ -66,12 +71,18 @@ class Run:
         return self._states[table]
 
     def require(self, *tables: Table) -> None:
-        states = {table.name: self.state(table) for table in tables}
-        if lacking := [f"{name} is {state}" for name, state in states.items() if state != "current"]:
-            raise InputError(
-                f"The table {', '.join(lacking)} for {self.name}. Bring everything up to date with "
-                f"`irisassets run {self.name}`, or with Materialize all in the UI."
-            )
+        """If one of these is not current, the error names all that are not, so that one run mends it."""
+        if all(self.state(table) == "current" for table in tables):
+            return
+        way_out = f"run `irisassets run {self.name}`, or press Materialize all in the UI."
+        if all(self.state(table) == "missing" for table in self.tables):
+            raise InputError(f"Nothing has been computed for {self.name} yet: {way_out}")
+        lines = [
+            f"{meaning}: {', '.join(names)}."
+            for state, meaning in _LACKING.items()
+            if (names := [table.name for table in self.tables if self.state(table) == state])
+        ]
+        raise InputError("\n  ".join([f"The tables of {self.name} are not up to date: {way_out}", *lines]))
 
     def coverage(self, table: Table) -> Coverage:
         """A cached part is checked byte by byte before it is used again."""

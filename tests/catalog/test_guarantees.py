@@ -132,13 +132,13 @@ def test_after_prune_nothing_of_a_removed_image_is_left(ran, store, source, run_
 
 
 def test_a_table_with_a_missing_or_stale_upstream_fails_and_names_it(store, source):
-    with pytest.raises(InputError, match="images is missing"):
+    with pytest.raises(InputError, match="Nothing has been computed for eyes yet"):
         update(store, only=[VARIANTS])
     update(store)
     edit_grid(store, ratios=[15])
-    with pytest.raises(InputError, match="variants is stale"):
+    with pytest.raises(InputError, match=r"stale.*: variants, metrics, .*eers"):
         update(store, only=[METRICS])
-    with pytest.raises(InputError, match="codes is stale"):
+    with pytest.raises(InputError, match=r"stale.*: variants, .*codes"):
         update(store, only=[EERS])
     assert {"variants", "metrics", "eers"} <= set(maintenance.outdated(planned(store)))
     assert "images" not in maintenance.outdated(planned(store))
