@@ -13,6 +13,13 @@ run_retries:
   enabled: true
   max_retries: 2
 
+# The sensor fails on every tick while a folder is missing. Dagster would keep those ticks for ever.
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 7
+      failure: 7
+
 # Everything that a run has to say is in its event log. Capturing its output would take the terminal's bar away.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

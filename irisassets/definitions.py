@@ -2,7 +2,9 @@
 
 from irisassets.catalog.store import Store
 from irisassets.defs.build import build_defs
+from irisassets.defs.mistakes import plainly
 
-_store = Store()
-_store.create()
-defs = build_defs(_store)
+with plainly():
+    _store = Store()
+    _store.create()
+    defs = build_defs(_store)

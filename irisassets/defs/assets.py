@@ -1,4 +1,4 @@
-"""One asset for each table, and the SQL views downstream of them."""
+"""One asset for each table."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -10,11 +10,8 @@ from irisassets.catalog.fingerprints import Fingerprint
 from irisassets.catalog.grids import Grid
 from irisassets.catalog.hashing import digest
 from irisassets.catalog.run import Outcome, Run
-from irisassets.catalog.store import Store
 from irisassets.catalog.table import Table
-from irisassets.database import connection as database
-from irisassets.database.views import columns, views
-from irisassets.defs.resources import Session
+from irisassets.defs.resources import Session, Steps
 from irisassets.errors import InputError
 from irisassets.formats import markdown
 from irisassets.tables import TABLES, notes
@@ -62,30 +59,33 @@ def table_assets(partitions: dg.PartitionsDefinition, grids: Collection[Grid]) -
 
     @dg.multi_asset(specs=specs, can_subset=True)
     def tables(
-        context: dg.AssetExecutionContext, engine: dg.ResourceParam[Session]
+        context: dg.AssetExecutionContext, engine: dg.ResourceParam[Steps]
     ) -> Iterator[dg.MaterializeResult[None]]:
         chosen = [table for table in TABLES if dg.AssetKey(table.name) in context.selected_asset_keys]
-        with engine.judging():
-            for note in notes.on_design(engine.run.snapshot):
-                engine.reporter.say(note)
-            for table, outcome in _published(engine, chosen):
-                yield _result(engine.run, table, outcome)
-            for note in notes.on_imports(engine.run):
-                engine.reporter.say(note)
+        with engine.step() as session:
+            run = session.run
+            # Before any work, which could not be published if a later table lacks its input.
+            run.require(*(upstream for table in chosen for upstream in table.reads if upstream not in chosen))
+            for note in notes.on_design(run.snapshot):
+                session.reporter.say(note)
+            for table, outcome in _published(session, chosen):
+                yield _result(run, table, outcome)
+            for note in notes.on_imports(run):
+                session.reporter.say(note)
 
     return tables
 
 
-def _published(engine: Session, tables: list[Table]) -> Iterator[tuple[Table, Outcome]]:
+def _published(session: Session, tables: list[Table]) -> Iterator[tuple[Table, Outcome]]:
     """Bring the tables up to date, and give each as soon as its rows can be queried."""
     waiting = {}
     for table in tables:
-        with engine.reporter.table(table.name) as progress:
-            outcome = waiting[table] = engine.run.materialise(table, engine.workers, progress)
-        engine.reporter.finished(table.name, outcome.rows, outcome.computed)
+        with session.reporter.table(table.name) as progress:
+            outcome = waiting[table] = session.run.materialise(table, session.workers, progress)
+        session.reporter.finished(table.name, outcome.rows, outcome.computed)
         if table is tables[-1]:
-            engine.run.publish()
-        if not engine.run.unpublished:
+            session.run.publish()
+        if not session.run.unpublished:
             yield from waiting.items()
             waiting.clear()
 
@@ -102,25 +102,3 @@ def _result(run: Run, table: Table, outcome: Outcome) -> dg.MaterializeResult[No
             "folder": dg.MetadataValue.path(run.store.folder(table.name, run.name)),
         },
     )
-
-
-def view_specs(store: Store, partitions: dg.PartitionsDefinition) -> list[dg.AssetSpec]:
-    """Views are computed when they are queried, so Dagster shows them but cannot run them."""
-    with database.connect(store) as connection:
-        listed = columns(connection)
-    known = {table.name for table in TABLES} | {view.name for view in views()}
-    return [
-        dg.AssetSpec(
-            view.name.split("."),
-            description=f"{view.description}\n\n```sql\n{view.query}\n```",
-            group_name="views",
-            code_version=digest(view.query),
-            deps=[dg.AssetKey(name.split(".")) for name in sorted(view.mentions & known)],
-            partitions_def=partitions,
-            kinds={"duckdb", "view"},
-            metadata={
-                "dagster/column_schema": dg.TableSchema([dg.TableColumn(*c) for c in listed[view.name]])
-            },
-        )
-        for view in views()
-    ]

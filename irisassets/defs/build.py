@@ -5,11 +5,11 @@ import dagster as dg
 from irisassets.catalog import settings
 from irisassets.catalog.store import Store
 from irisassets.defs import partitions
-from irisassets.defs.assets import table_assets, view_specs
+from irisassets.defs.answers import answer_assets
+from irisassets.defs.assets import table_assets
 from irisassets.defs.checks import table_checks
 from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
-from irisassets.defs.report import report_asset
 from irisassets.defs.resources import Engine
 from irisassets.defs.schedules import nightly_schedule
 from irisassets.defs.sensors import change_sensor
@@ -20,12 +20,8 @@ def build_defs(store: Store, engine: Engine | None = None) -> dg.Definitions:
     known, home = settings.load(store), Home.of(store)
     datasets = partitions.definition(home)
     return dg.Definitions(
-        assets=[
-            table_assets(datasets, known.grids.values()),
-            report_asset(datasets),
-            *view_specs(store, datasets),
-        ],
-        asset_checks=[table_checks(home)],
+        assets=[table_assets(datasets, known.grids.values()), answer_assets(datasets)],
+        asset_checks=[table_checks(home, datasets)],
         jobs=[JOB],
         sensors=[change_sensor(home, known.schedule.sensor_seconds)],
         schedules=[nightly_schedule(home, known.schedule)],

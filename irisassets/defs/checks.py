@@ -1,6 +1,9 @@
 """Checks of the published files, generated from the table definitions."""
 
+import warnings
 from collections.abc import Iterator
+from itertools import product
+from typing import Any
 
 import dagster as dg
 import polars as pl
@@ -13,8 +16,10 @@ from irisassets.catalog.table import Table
 from irisassets.defs import runs
 from irisassets.defs.home import Home
 from irisassets.tables import TABLES
+from irisassets.tables.compression_history import COMPRESSION_HISTORY
 
 Verdict = tuple[bool, str]
+SEVERITY = dg.AssetCheckSeverity
 
 
 def schema(store: Store, table: Table, dataset: str) -> Verdict:
@@ -49,37 +54,43 @@ def never_compressed(store: Store, table: Table, dataset: str) -> Verdict:
 
 CHECKS = {
     dg.AssetCheckKey(dg.AssetKey(table.name), check.__name__): (table, check)
-    for table in TABLES
-    for check in (schema, unique_keys, *[never_compressed] * (table.name == "compression_history"))
+    for table, check in [*product(TABLES, (schema, unique_keys)), (COMPRESSION_HISTORY, never_compressed)]
 }
 
 
-def table_checks(home: Home) -> dg.AssetChecksDefinition:
+def table_checks(home: Home, partitions: dg.PartitionsDefinition) -> dg.AssetChecksDefinition:
     """One step for all checks, since each step of a run has its price."""
-
-    @dg.multi_asset_check(
-        specs=[
-            dg.AssetCheckSpec(key.name, asset=key.asset_key, description=check.__doc__)
+    # With partitions, each data set keeps its own verdicts. Dagster still calls that a preview.
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        specs = [
+            dg.AssetCheckSpec(
+                key.name, asset=key.asset_key, description=check.__doc__, partitions_def=partitions
+            )
             for key, (_, check) in CHECKS.items()
-        ],
-        can_subset=True,
-    )
-    def checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
+        ]
+
+    @dg.multi_asset_check(specs=specs, can_subset=True)
+    def checks(context: dg.AssetCheckExecutionContext) -> Iterator[Any]:
+        # Checks may run alone, without the engine.
         with runs.judging(context.instance, context.run.run_id, terminal=False):
-            runs.claim(context.instance, home, context.run)  # checks may run alone, without the engine
+            runs.claim(context.instance, home, context.run)
         chosen = context.run.tags.get(runs.PARTITION_TAG)
         names = [chosen] if chosen else sorted(home.store.datasets())
-        for key in context.selected_asset_check_keys:
+        for key, name in product(context.selected_asset_check_keys, names):
             table, check = CHECKS[key]
-            verdicts = {name: check(home.store, table, name) for name in names}
-            yield dg.AssetCheckResult(
-                asset_key=key.asset_key,
-                check_name=key.name,
-                passed=all(passed for passed, _ in verdicts.values()),
-                description="; ".join(f"{name}: {text}" for name, (_, text) in verdicts.items()),
-                severity=dg.AssetCheckSeverity.WARN
-                if check is never_compressed
-                else dg.AssetCheckSeverity.ERROR,
+            passed, text = check(home.store, table, name)
+            verdict: dict[str, Any] = {
+                "asset_key": key.asset_key,
+                "check_name": key.name,
+                "passed": passed,
+                "description": f"{name}: {text}",
+                "severity": SEVERITY.WARN if check is never_compressed else SEVERITY.ERROR,
+            }
+            # "Execute all" in the UI starts a run without a partition, so each verdict has to name its own.
+            yield (
+                dg.AssetCheckResult(**verdict)
+                if chosen
+                else dg.AssetCheckEvaluation(**verdict, partition=name)
             )
 
     return checks

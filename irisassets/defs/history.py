@@ -19,6 +19,7 @@ from dagster._core.storage.event_log.schema import (
 from dagster._core.storage.event_log.sql_event_log import SqlEventLogStorage
 from dagster._core.storage.runs.schema import BackfillTagsTable, BulkActionsTable, RunsTable, RunTagsTable
 from dagster._core.storage.runs.sql_run_storage import SqlRunStorage
+from dagster_shared.error import SerializableErrorInfo
 
 from irisassets.catalog.store import delete
 from irisassets.defs import partitions, runs
@@ -27,6 +28,8 @@ from irisassets.defs.instance import opened
 from irisassets.errors import InputError
 
 BACKFILL_TAG = "dagster/backfill"
+# Dagster cannot read a failed tick that has no error.
+ERASED = SerializableErrorInfo(message="The data set was removed.", stack=[], cls_name=None)
 PATIENCE = 60  # seconds after which a tick, or a run that is starting, has ended or never will
 
 
@@ -136,8 +139,8 @@ def _erase_ticks(instance: dg.DagsterInstance, home: Home, name: str, ids: set[s
     for state in instance.all_instigator_state():
         instigator = state.instigator_origin_id, state.selector_id
         if not home.shared:
-            # They started nothing, and may quote an error that names the data set's files.
-            instance.purge_ticks(*instigator, time.time(), [TickStatus.SKIPPED])
+            # They may quote an error that names the data set's files.
+            instance.purge_ticks(*instigator, time.time(), [TickStatus.SKIPPED, TickStatus.FAILURE])
             data = state.instigator_data
             if isinstance(data, SensorInstigatorData) and f'"{name}"' in (data.cursor or ""):
                 instance.update_instigator_state(state.with_data(data._replace(cursor=None)))
@@ -152,7 +155,7 @@ def _erase_ticks(instance: dg.DagsterInstance, home: Home, name: str, ids: set[s
                 run_requests=requests or None,
                 reserved_run_ids=None,
                 cursor=None,
-                error=None if name in str(old.error) else old.error,
+                error=ERASED if old.error and name in str(old.error) else old.error,
             )
             if new != old:
                 instance.update_tick(tick._replace(tick_data=new))

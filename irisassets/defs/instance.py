@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import dagster as dg
 from dagster._core.instance.ref import InstanceRef
@@ -37,6 +37,22 @@ def opened(home: Home) -> Iterator[dg.DagsterInstance]:
         if advice := _advice(home, error):
             raise InputError(advice) from None
         raise
+
+
+@contextmanager
+def kept_open(home: Home, run_id: str) -> Iterator[None]:
+    """Dagster connects anew for each event, and SQLite rewrites a database whenever its last connection closes.
+
+    That would be much of a run with nothing to do. An idle connection spares it, and blocks no one.
+    """
+    folder = home.folder / "history" / "runs"
+    with ExitStack() as stack:
+        # A home of the user's own may keep its events elsewhere.
+        if (folder / "index.db").exists():
+            for name in ("index", run_id):
+                database = stack.enter_context(closing(sqlite3.connect(folder / f"{name}.db", timeout=30)))
+                database.executescript("PRAGMA journal_mode = WAL; SELECT count(*) FROM sqlite_master")
+        yield
 
 
 def check(home: Home) -> None:

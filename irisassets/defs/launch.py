@@ -16,8 +16,9 @@ from irisassets.catalog.store import Store
 from irisassets.defs import partitions, runs
 from irisassets.defs.build import build_defs
 from irisassets.defs.home import Home
-from irisassets.defs.instance import check, opened
+from irisassets.defs.instance import check, kept_open, opened
 from irisassets.defs.jobs import JOB
+from irisassets.defs.mistakes import Mistake
 from irisassets.defs.resources import Engine
 
 # Where the UI finds the job, by the location's name in workspace.yaml. It cannot re-execute a run without this.
@@ -43,12 +44,15 @@ def run(
         _record_origin(instance)
         _stop_when_unrecorded(instance)
         try:
-            job.execute_in_process(QUIET, instance, name, run_id=run_id, tags=tags)
+            with kept_open(home, run_id):
+                job.execute_in_process(QUIET, instance, name, run_id=run_id, tags=tags)
         except (dg.DagsterExecutionInterruptedError, KeyboardInterrupt):
             # Outside our own code, Dagster takes Ctrl-C for a failure.
             if (stopped := instance.get_run_by_id(run_id)) and stopped.status != dg.DagsterRunStatus.CANCELED:
                 instance.report_run_canceled(stopped, "Stopped with Ctrl-C.")
             raise KeyboardInterrupt from None
+        except Mistake as mistake:
+            raise mistake.error from None
         except dg.DagsterUserCodeExecutionError as error:
             raise error.user_exception from error.user_exception.__cause__
         except _Unrecorded as error:

@@ -1,9 +1,9 @@
 """What the assets of one Dagster run share: the data set's lock, its snapshot, and the workers."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 
 import dagster as dg
 
@@ -12,6 +12,7 @@ from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
 from irisassets.defs import changes, runs
 from irisassets.defs.home import Home
+from irisassets.defs.instance import kept_open
 from irisassets.errors import InputError
 from irisassets.progress import Reporter
 from irisassets.tables import TABLES
@@ -22,12 +23,16 @@ class Session:
     run: Run
     workers: workers.Workers
     reporter: Reporter
-    judging: Callable[
-        [], AbstractContextManager[None]
-    ]  # around each step, whose errors a resource never sees
 
 
-class Engine(dg.ConfigurableResource[Session]):
+@dataclass
+class Steps:
+    """Each step works within `step()`. The first one opens the session, so that what fails there is its failure."""
+
+    step: Callable[[], AbstractContextManager[Session]]
+
+
+class Engine(dg.ConfigurableResource[Steps]):
     """How a run computes. What it computes is in the catalog's irisassets.toml."""
 
     catalog: str
@@ -36,24 +41,41 @@ class Engine(dg.ConfigurableResource[Session]):
     terminal: bool = False
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Session]:
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Steps]:
         assert context.run and context.instance and context.log
-        instance, run_id = context.instance, context.run.run_id
+        instance, run, reporter = context.instance, context.run, Reporter(context.log, self.terminal)
+        with ExitStack() as stack:
+            session = cache(lambda: stack.enter_context(self._session(instance, run, reporter)))
+
+            @contextmanager
+            def step() -> Iterator[Session]:
+                with runs.judging(instance, run.run_id, self.terminal):
+                    yield session()
+
+            yield Steps(step)
+
+    @contextmanager
+    def _session(
+        self, instance: dg.DagsterInstance, record: dg.DagsterRun, reporter: Reporter
+    ) -> Iterator[Session]:
         store = Store(self.catalog)
-        home, reporter = Home.of(store), Reporter(context.log, self.terminal)
-        judging = partial(runs.judging, instance, run_id, self.terminal)
-        with judging():
-            store.require()
-            runs.claim(instance, home, context.run)
-            if (name := context.run.tags.get(runs.PARTITION_TAG)) is None:
-                raise InputError("A run covers one data set. Choose it as the partition.")
-            runs.end_abandoned(instance, home, without_retry=name)  # this run resumes its work
-            with runs.alive(home, run_id):
-                datasets.prepare(store, TABLES).dataset(name)
-                with datasets.locked(store, name, reporter.say, download=True) as snapshot:
-                    instance.add_run_tags(run_id, {runs.INPUTS_TAG: changes.fingerprint(snapshot)})
-                    run = Run(snapshot, TABLES, verify=context.run.tags.get(runs.VERIFY_TAG) == "true")
-                    usual = settings.load(store).run
-                    dask = self.dask or (None if self.workers else usual.dask)
-                    with workers.start(self.workers or usual.workers, dask) as pool:
-                        yield Session(run, pool, reporter, judging)
+        store.require()
+        home, run_id = Home.of(store), record.run_id
+        runs.claim(instance, home, record)
+        if (name := record.tags.get(runs.PARTITION_TAG)) is None:
+            raise InputError("A run covers one data set. Choose it as the partition.")
+        # This run resumes their work.
+        runs.end_abandoned(instance, home, without_retry=name)
+        with runs.alive(home, run_id), kept_open(home, run_id):
+            if name not in datasets.prepare(store, TABLES).datasets:
+                raise InputError(
+                    f"The catalog has no data set {name!r}, and adding a partition does not make one. Add its "
+                    "images in a terminal with `irisassets add NAME FOLDER`; it then shows here as a partition."
+                )
+            with datasets.locked(store, name, reporter.say, download=True) as snapshot:
+                instance.add_run_tags(run_id, {runs.INPUTS_TAG: changes.fingerprint(snapshot)})
+                run = Run(snapshot, TABLES, verify=record.tags.get(runs.VERIFY_TAG) == "true")
+                usual = settings.load(store).run
+                dask = self.dask or (None if self.workers else usual.dask)
+                with workers.start(self.workers or usual.workers, dask) as pool:
+                    yield Session(run, pool, reporter)

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from irisassets.catalog.files import SourceChanged
 from irisassets.defs.home import Home
+from irisassets.defs.mistakes import Mistake
 from irisassets.errors import InputError
 
 PARTITION_TAG = "dagster/partition"
@@ -45,7 +46,7 @@ def judging(instance: dg.DagsterInstance, run_id: str, terminal: bool) -> Iterat
     except InputError as error:
         if not isinstance(error, SourceChanged):
             instance.add_run_tags(run_id, {RETRIES_TAG: "0"})
-        raise
+        raise Mistake(error) from None
     except dg.DagsterExecutionInterruptedError:
         if terminal and (run := instance.get_run_by_id(run_id)):
             instance.report_run_canceling(run, "Stopped with Ctrl-C.")

@@ -8,20 +8,22 @@ from irisassets.catalog import settings
 from irisassets.defs import partitions
 from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
+from irisassets.defs.mistakes import plainly
 from irisassets.defs.runs import VERIFY_TAG
 from irisassets.errors import InputError
+
+DESCRIPTION = (
+    "Runs every data set that has been run before, and checks every byte of its source files and tables. "
+    "Set the time under [schedule] in irisassets.toml."
+)
 
 
 def nightly_schedule(home: Home, when: settings.Schedule) -> dg.ScheduleDefinition:
     store = home.store
 
-    def nightly(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
-        """Runs every data set that has been run before, and checks every byte of its sources and tables."""
-        try:
+    def nightly(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
+        with plainly():
             names = settings.load(store).datasets
-        except InputError as error:
-            yield dg.SkipReason(str(error))
-            return
         partitions.align(context.instance, home, names)
         for name in sorted(store.datasets() & names.keys()):
             if not store.is_locked(name):
@@ -29,9 +31,13 @@ def nightly_schedule(home: Home, when: settings.Schedule) -> dg.ScheduleDefiniti
 
     running = dg.DefaultScheduleStatus.RUNNING
     try:
-        return dg.schedule(when.cron, job=JOB, execution_timezone=when.timezone, default_status=running)(
-            nightly
-        )
+        return dg.schedule(
+            when.cron,
+            job=JOB,
+            description=DESCRIPTION,
+            execution_timezone=when.timezone,
+            default_status=running,
+        )(nightly)
     except dg.DagsterInvalidDefinitionError:
         raise InputError(
             f"Please mend {store.settings_file}:\n  schedule.cron: {when.cron!r} is no cron line. "

@@ -13,10 +13,15 @@ from irisassets.defs import partitions, runs
 from irisassets.defs.changes import fingerprint
 from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
+from irisassets.defs.mistakes import Mistake, plainly
 from irisassets.errors import InputError
 from irisassets.tables import TABLES
 
 MOST_FILES_IN_A_TICK = 2000
+DESCRIPTION = (
+    "Runs a data set again when its files, its settings or the algorithms have changed, or a table is damaged. "
+    "It waits until the change has stopped for one tick, and never starts a data set's first run."
+)
 
 
 class Sighting(NamedTuple):
@@ -29,26 +34,28 @@ class Sighting(NamedTuple):
 def change_sensor(home: Home, seconds: int) -> dg.SensorDefinition:
     store = home.store
 
-    @dg.sensor(job=JOB, minimum_interval_seconds=seconds, default_status=dg.DefaultSensorStatus.RUNNING)
+    @dg.sensor(
+        job=JOB,
+        description=DESCRIPTION,
+        minimum_interval_seconds=seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
     def changes(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Runs a data set once a change has been quiet for a tick, if it has been run before."""
         instance = context.instance
-        try:
+        with plainly():
             known = settings.load(store)
             if store.datasets() - known.datasets.keys():
                 datasets.prepare(store, TABLES)
-        except InputError as error:
-            return dg.SensorResult(skip_reason=str(error), cursor=context.cursor)
         partitions.align(instance, home, known.datasets)
         runs.end_abandoned(instance, home)
 
-        before = json.loads(context.cursor or "{}")
-        cursor, requests, remarks = {}, [], []
+        before = {inputs: Sighting(*seen) for inputs, seen in json.loads(context.cursor or "{}").items()}
+        cursor, requests, troubles = {}, [], []
         for name in known.datasets:
             try:
                 snapshot = Snapshot(store, known, name)
                 now = fingerprint(snapshot)
-                seen = Sighting(*before.get(now, [time.time()]))
+                seen = before.get(now, Sighting(time.time()))
                 if now in before and not seen.handled and not store.is_locked(name):
                     untried = name in store.datasets() and not _tried(instance, home, name, now, seen.since)
                     if untried and _may_be_stale(snapshot):
@@ -56,8 +63,11 @@ def change_sensor(home: Home, seconds: int) -> dg.SensorDefinition:
                     seen = Sighting(seen.since, handled=True)
                 cursor[now] = seen
             except (InputError, OSError) as error:
-                remarks.append(f"{name}: {error}")
-        reason = None if requests else " ".join(remarks) or "Nothing has changed and gone quiet."
+                troubles.append(f"{name}: {error}")
+        # A tick that fails can neither start a run nor move the cursor, so the other data sets go first.
+        if troubles and cursor == before:
+            raise Mistake(InputError("\n".join(troubles)))
+        reason = None if requests else "\n".join(troubles) or "No data set needs a run."
         return dg.SensorResult(requests, reason, json.dumps(cursor))
 
     return changes

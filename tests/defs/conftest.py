@@ -7,7 +7,7 @@ import pytest
 
 from irisassets.catalog import settings, workers
 from irisassets.catalog.run import Run
-from irisassets.defs import build, partitions, report
+from irisassets.defs import answers, lineage, partitions
 from irisassets.defs.home import Home
 from irisassets.defs.instance import opened
 from irisassets.tables.images import IMAGES
@@ -21,12 +21,12 @@ def _quick(monkeypatch):
         with ThreadPoolExecutor(1) as thread:
             yield workers.Workers(thread, 1)
 
-    def findings(run):
-        return {"findings": ", ".join(run.scan(IMAGES).collect()["subject"])}
+    def findings(run, _):
+        return {"report": {"findings": ", ".join(run.scan(IMAGES).collect()["subject"])}}
 
     monkeypatch.setattr(workers, "start", start)
-    monkeypatch.setattr(report, "_renew", findings)
-    monkeypatch.setattr(build, "view_specs", lambda *_: [])
+    monkeypatch.setattr(answers, "_contents", findings)
+    monkeypatch.setattr(lineage, "in_graph", lambda: [])
 
 
 @pytest.fixture

@@ -1,15 +1,18 @@
 import shutil
 
 import cv2
+import dagster as dg
 import polars as pl
 
 from irisassets.catalog import published
 from irisassets.catalog.parts import Part
-from irisassets.defs import checks
-from irisassets.defs.assets import view_specs
+from irisassets.defs import checks, partitions
+from irisassets.defs.build import build_defs
+from irisassets.defs.home import Home
 from irisassets.tables.compression_history import COMPRESSION_HISTORY
 from irisassets.tables.images import IMAGES
 from irisassets.tables.metrics import METRICS
+from tests.defs.conftest import add_twin
 from tests.support import NAME, capture, update
 
 
@@ -18,6 +21,32 @@ def test_a_check_catches_earlier_jpeg(store, source):
     update(store, only=[IMAGES, COMPRESSION_HISTORY])
     passed, text = checks.never_compressed(store, COMPRESSION_HISTORY, NAME)
     assert not passed and "1 of 7" in text
+
+
+def test_each_data_set_keeps_its_own_verdict(ran, store, instance):
+    def verdicts():
+        records = instance.event_log_storage.get_asset_check_partition_info([key])
+        return {
+            each.partition_key: each.latest_execution_status.value for each in records if each.partition_key
+        }
+
+    add_twin(store, "twin")
+    update(store, "twin", only=[IMAGES])
+    partitions.align(instance, Home.of(store), [NAME, "twin"])
+    key = dg.AssetCheckKey(dg.AssetKey("images"), "schema")
+    everything = build_defs(store).resolve_implicit_global_asset_job_def()
+    job = everything.get_subset(asset_selection=set(), asset_check_selection={key})
+
+    part = store.published("images", NAME).parts[0]
+    stray = shutil.copy(part, part.with_name("part-again.parquet"))
+    for name in (NAME, "twin"):
+        job.execute_in_process(instance=instance, tags={"dagster/partition": name})
+    assert verdicts() == {NAME: "FAILED", "twin": "SUCCEEDED"}
+
+    stray.rename(store.folder("images", "twin") / stray.name)
+    # Without a partition, like Execute all in the UI.
+    job.execute_in_process(instance=instance)
+    assert verdicts() == {NAME: "SUCCEEDED", "twin": "FAILED"}
 
 
 def test_checks_catch_stray_lost_repeated_and_misshapen_parts(ran, store):
@@ -37,7 +66,7 @@ def test_checks_catch_stray_lost_repeated_and_misshapen_parts(ran, store):
     stray.unlink()
     part.path.unlink()
     assert verdicts() == [False, True]
-    assert view_specs(store, None)  # the UI must load, or it could not mend the table
+    assert build_defs(store)  # the UI must load, or it could not mend the table
     publish(rows, rows.reverse())
     assert verdicts() == [True, False]
     publish(rows.drop("value"))

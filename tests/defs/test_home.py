@@ -13,6 +13,7 @@ import sqlalchemy
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 from dagster._core.remote_origin import RemoteInstigatorOrigin
 from dagster._core.scheduler import instigation
+from dagster_shared.error import SerializableErrorInfo
 
 from irisassets.catalog import settings
 from irisassets.catalog.store import Store
@@ -20,6 +21,7 @@ from irisassets.defs import launch, partitions
 from irisassets.defs.build import build_defs
 from irisassets.defs.home import Home
 from irisassets.defs.instance import opened
+from irisassets.defs.mistakes import Mistake
 from tests import support
 from tests.defs.conftest import add_twin, traces
 from tests.support import NAME
@@ -58,6 +60,10 @@ def record_tick(instance, run_ids):
         skip_reason="wxyzset: Zelda Quux is away",
     )
     instance.create_tick(skipped)
+    error = SerializableErrorInfo(skipped.skip_reason, [], None)
+    instance.create_tick(
+        skipped._replace(status=instigation.TickStatus.FAILURE, skip_reason=None, error=error)
+    )
     return origin.get_id(), state.selector_id
 
 
@@ -116,7 +122,8 @@ def test_two_catalogs_keep_apart_in_the_user_s_own_home(store, source, irisasset
         assert not instance.telemetry_enabled and instance.run_retries_enabled
         kept = materialise_images(other, instance, NAME)
         materialise_images(store, instance, NAME)
-        with pytest.raises(dg.DagsterResourceFunctionError):  # as a retry by the wrong catalog's daemon
+        # As a retry by the wrong catalog's daemon.
+        with pytest.raises(Mistake, match="belongs to the catalog"):
             materialise_images(store, instance, NAME, **{"irisassets/catalog": str(other.root)})
 
         assert not irisassets("remove", NAME, "--yes").failed
@@ -142,8 +149,8 @@ def test_the_catalog_s_path_may_hold_what_a_url_or_a_pattern_would_read_otherwis
 def test_a_damaged_file_is_named_in_one_line(store, instance, irisassets, monkeypatch, file):
     monkeypatch.setattr("dagster._cli.dev.dev_command.main", lambda *_, **__: pytest.fail("the UI started"))
     (store.root / "dagster_home" / file).write_bytes(b"\xff not what it was" * 100)
-    for command in ("run", "ui"):
-        result = irisassets(command)
+    for command in (["run"], ["ui", "--port", support.free_port()]):
+        result = irisassets(*command)
         assert result.failed and "dagster_home" in result.err and "delete" in result.err
         assert "\n" not in result.err
 

@@ -14,6 +14,7 @@ from irisassets.catalog.workers import Workers
 from irisassets.defs import launch, runs
 from irisassets.defs.build import build_defs
 from irisassets.defs.home import Home
+from irisassets.defs.mistakes import Mistake
 from irisassets.errors import InputError, WorkerKilled
 from irisassets.quality import METRICS
 from irisassets.tables import TABLES
@@ -59,12 +60,36 @@ def test_the_sensor_lists_a_new_data_set_but_does_not_start_it(store, source, ti
     assert instance.get_dynamic_partitions("irisassets_dataset") == [NAME]
 
 
-def test_the_sensor_waits_out_a_missing_folder_and_broken_settings(ran, store, source, tick):
+def test_a_missing_folder_and_broken_settings_fail_the_tick_with_their_cause(
+    ran, store, source, tick, instance
+):
+    schedule = build_defs(store).resolve_schedule_def("nightly")
     shutil.rmtree(source / "images")
-    assert [tick(), tick()] == [[], []]
-    store.settings_file.write_text("[datasets")
-    assert [tick(), tick()] == [[], []]
+    with pytest.raises(Mistake, match=r"^eyes: There is no folder .*images"):
+        tick()
+    store.settings_file.write_text(store.settings_file.read_text().replace("ratios", "ratois"))
+    with pytest.raises(Mistake, match="Did you mean ratios"):
+        tick()
+    with pytest.raises(Mistake, match="Did you mean ratios"):
+        list(schedule(dg.build_schedule_context(instance)))
     assert store.datasets() == {NAME}
+
+
+def test_a_change_is_run_when_its_folder_is_back(ran, store, source, tick):
+    put_eye(source, 4, 1)
+    assert [tick(), tick()] == [[], [NAME]]
+    away = source.rename(source.with_name("away"))
+    assert tick() == []
+    with pytest.raises(Mistake):
+        tick()
+    away.rename(source)
+    assert [tick(), tick()] == [[], [NAME]]
+
+
+def test_the_sensor_renews_what_prune_has_withdrawn(ran, store, source, tick):
+    (source / "images/001/L/01.png").unlink()
+    maintenance.prune(store, TABLES, print)
+    assert [tick(), tick()] == [[], [NAME]]
 
 
 def test_the_schedule_follows_the_settings_and_runs_what_has_been_run(store, instance):
@@ -159,6 +184,8 @@ def test_a_bad_plug_in_holds_up_no_other_data_set(ran, store, source, request, m
     tick = request.getfixturevalue("tick")  # which loads the definitions
     put_eye(source, 4, 1)
     assert [tick(), tick()] == [[], [NAME]]
+    with pytest.raises(Mistake, match=f"^other: .*{metric}"):
+        tick()
     context = dg.build_schedule_context(request.getfixturevalue("instance"))
     assert [each.partition_key for each in build_defs(store).resolve_schedule_def("nightly")(context)] == [
         NAME

@@ -1,5 +1,6 @@
 """What Dagster shows of a run is what happened."""
 
+import re
 from dataclasses import replace
 
 import dagster as dg
@@ -25,10 +26,10 @@ def everything(root):
     return dg.Definitions.merge(build_defs(Store(root)), job).resolve_job_def("everything")
 
 
-def execute(instance, *names, **options):
+def execute(instance, *names, dataset=NAME, **options):
     job = dg.build_reconstructable_job(__name__, "everything", (str(Store().root),))
     selection = [dg.AssetKey(name) for name in names] or None
-    tags = {"dagster/partition": NAME}
+    tags = {"dagster/partition": dataset}
     result = dg.execute_job(job, instance, tags=tags, asset_selection=selection, **options)
     return instance.get_run_by_id(result.run_id)
 
@@ -41,6 +42,11 @@ def shown(instance):
         for key, event in latest.items()
         if event
     }
+
+
+def failure(instance, run):
+    (event,) = instance.all_logs(run.run_id, dg.DagsterEventType.STEP_FAILURE)
+    return event.dagster_event.step_failure_data.error.to_string()
 
 
 def test_a_first_run_shows_each_table_that_it_got_done(store, instance):
@@ -67,6 +73,9 @@ def test_a_selection_is_shown_only_if_it_is_published(ran, store, source, instan
     put_eye(source, 4, 1)
     failed = execute(instance, "images", "metrics")  # variants, between them, is stale
     assert failed.tags["dagster/will_retry"] == "false"
+    way_out, stale = failure(instance, failed).splitlines()
+    assert "Materialize all" in way_out
+    assert {"images", "variants", "metrics", "eers"} <= set(re.findall(r"\w+", stale))
     assert shown(instance) == {} and len(contents(store)["images"]) == 6
     assert execute(instance, "images").is_success
     assert shown(instance) == {"images": 7} and len(contents(store)["images"]) == 7
@@ -94,10 +103,19 @@ def test_a_failed_command_is_not_retried_but_its_re_execution_is(ran, store, ins
     assert again.tags["dagster/will_retry"] == "true"
 
 
-def test_an_error_in_the_input_is_not_retried(store, source, instance):
-    assert execute(instance, "report").tags["dagster/will_retry"] == "false"
-    (source / "images").rename(source / "away")  # which the resource meets as it starts
-    assert execute(instance, "images").tags["dagster/will_retry"] == "false"
+def test_a_mistake_shows_as_its_message_alone_and_is_not_retried(store, source, instance):
+    def message(*names, **options):
+        run = execute(instance, *names, **options)
+        assert run.tags["dagster/will_retry"] == "false"
+        (line,) = failure(instance, run).splitlines()
+        return line
+
+    assert message("report") == (
+        "Nothing has been computed for eyes yet: run `irisassets run eyes`, or press Materialize all in the UI."
+    )
+    assert "`irisassets add NAME FOLDER`" in message("images", dataset="typed_in")
+    (source / "images").rename(source / "away")
+    assert message("images").startswith(f"There is no folder {source / 'images'}.")
     with pytest.raises(InputError, match="images"):
         launch.run(store, NAME)
 
@@ -111,8 +129,7 @@ def test_a_file_that_changes_during_a_run_leads_to_a_retry(store, source, instan
     monkeypatch.setattr(assets.notes, "on_design", change)
     failed = execute(instance, "images")
     assert failed.tags["dagster/will_retry"] == "true"
-    (event,) = instance.all_logs(failed.run_id, dg.DagsterEventType.STEP_FAILURE)
-    assert "changed during the run" in event.dagster_event.step_failure_data.error.to_string()
+    assert "changed during the run" in failure(instance, failed)
 
 
 def test_a_code_version_covers_version_columns_and_algorithms(monkeypatch):
