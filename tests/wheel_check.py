@@ -41,3 +41,6 @@ def test_the_wheel_runs_the_demo_and_serves_the_ui_from_an_unrelated_folder(tmp_
 
     with support.started([irisassets, "ui", "--port", str(port)], tmp_path / "ui.log"):
         assert {"assetKey": {"path": ["fusion", "table_5"]}} in support.until(assets, pause=0.5)
+        assert (
+            urllib.request.urlopen(f"http://127.0.0.1:{port}/reports/demo.html").read() == report.read_bytes()
+        )

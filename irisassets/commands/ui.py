@@ -1,16 +1,36 @@
 """The command `ui`."""
 
+import errno
+import socket
+
 from irisassets.catalog import datasets, settings
 from irisassets.catalog.store import Store
 from irisassets.commands import demo
 from irisassets.defs import launch
+from irisassets.errors import InputError
 from irisassets.tables import TABLES
 
 
 def ui(port: int) -> None:
-    store = Store()
-    store.create()
-    if not settings.load(store).datasets:
-        demo.add_demo(store)
-    datasets.prepare(store, TABLES)
-    launch.serve(store, port)
+    # The port is taken first and kept, so that no other UI can get it while this one starts.
+    with _listen(port) as listener:
+        store = Store()
+        store.create()
+        if not settings.load(store).datasets:
+            demo.add_demo(store)
+        datasets.prepare(store, TABLES)
+        launch.serve(store, listener)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use, perhaps by the UI of another catalog. Stop that program, or choose "
+                "another port with --port."
+            ) from None
+        raise InputError(
+            f"The UI cannot use port {port}: {error.strerror}. Choose another with --port."
+        ) from None

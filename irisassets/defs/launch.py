@@ -1,7 +1,10 @@
 """Starting a run, or the web server and the daemon, from the command line."""
 
 import os
+import socket
+import subprocess
 import uuid
+import warnings
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,6 +12,7 @@ from typing import Any
 
 import dagster as dg
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
+from dagster_shared.ipc import open_ipc_subprocess
 
 from irisassets import bundled
 from irisassets.catalog import settings
@@ -88,7 +92,7 @@ def _stop_when_unrecorded(instance: dg.DagsterInstance) -> None:
     vars(instance)["handle_new_event"] = or_stop
 
 
-def serve(store: Store, port: int) -> None:
+def serve(store: Store, listener: socket.socket) -> None:
     """Run `dagster dev` in this process. As a command it would take its settings from dagster.yaml alone."""
     from dagster._cli import dev, utils
 
@@ -98,6 +102,7 @@ def serve(store: Store, port: int) -> None:
         partitions.align(instance, home, settings.load(store).datasets)
         ours = partial(utils.get_possibly_temporary_instance_for_cli, instance_ref=instance.get_ref())
     vars(dev)["get_possibly_temporary_instance_for_cli"] = ours
+    vars(dev)["open_ipc_subprocess"] = partial(_start_service, listener)
 
     os.environ.update(
         DAGSTER_HOME=str(home.folder), IRISASSETS_CATALOG=str(store.root), DAGSTER_DISABLE_TELEMETRY="1"
@@ -109,6 +114,19 @@ def serve(store: Store, port: int) -> None:
             absolute = (str(Path(path).expanduser().absolute()) for path in paths.split(os.pathsep))
             os.environ[variable] = os.pathsep.join(absolute)
     os.chdir(store.root / "locks")
-    print(f"The UI will be at http://127.0.0.1:{port}. Stop it with Ctrl-C.", flush=True)
-    options = ["--workspace", str(bundled.WORKSPACE), "--host", "127.0.0.1", "--port", str(port)]
+    host, port = listener.getsockname()
+    print(f"The UI is starting at http://{host}:{port}. Stop it with Ctrl-C.", flush=True)
+    # Dagster recommends `dg dev`, which is the same server behind another package.
+    warnings.filterwarnings("ignore", category=dg.SupersessionWarning)
+    options = ["--workspace", str(bundled.WORKSPACE), "--host", host, "--port", str(port)]
     dev.dev_command.main(options, standalone_mode=False)
+
+
+def _start_service(listener: socket.socket, command: list[str], pass_fds: list[int]) -> subprocess.Popen[Any]:
+    """Start the daemon as it is, and our web server in the place of Dagster's."""
+    python, _, module, *options = command
+    if module == "dagster_webserver":
+        listener.set_inheritable(True)
+        command = [python, "-m", "irisassets.defs.webserver", str(listener.fileno()), *options]
+        pass_fds = [*pass_fds, listener.fileno()]
+    return open_ipc_subprocess(command, pass_fds=pass_fds)

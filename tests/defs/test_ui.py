@@ -20,6 +20,7 @@ from tests.defs.conftest import stop_at, traces
 from tests.support import until
 
 PATIENCE = 120_000  # milliseconds
+LOOPBACK = ("http://127.0.0.1", "http://localhost")
 
 
 @pytest.fixture
@@ -40,8 +41,10 @@ def address(store, tmp_path):
             return urllib.request.urlopen(f"http://127.0.0.1:{port}/server_info").read()
 
     (tmp_path / ".env").write_text(f"IRISASSETS_CATALOG={tmp_path / 'wrong'}\nDAGSTER_HOME={tmp_path}\n")
-    with support.started(support.command(store, "ui", "--port", port), tmp_path / "ui.log", cwd=tmp_path):
+    log = tmp_path / "ui.log"
+    with support.started(support.command(store, "ui", "--port", port), log, cwd=tmp_path):
         until(answers, pause=0.5)
+        assert "Warning" not in log.read_text()
         yield f"http://127.0.0.1:{port}"
 
 
@@ -52,7 +55,7 @@ def page():
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         page.set_default_timeout(PATIENCE)
-        page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
+        page.route(lambda url: not url.startswith(LOOPBACK), lambda route: route.abort())
         yield page
 
 
@@ -74,9 +77,33 @@ def finished_runs(store, count, failed=0):
     }
 
 
-def test_materialising_the_sensor_re_executing_and_removing(
+def read_an_srcc_table(page, address, store):
+    page.goto(f"{address}/assets/recompression/table_2?view=partitions&partition=eyes")
+    expect(page.get_by_text("Spearman's rank correlation").first).to_be_visible(timeout=PATIENCE)
+    table = page.get_by_role("table").filter(has_text="Single compression").last
+    cells = [row.get_by_role("cell").all_inner_texts() for row in table.locator("tbody tr").all()]
+    read = {truth: float(single.replace("\N{MINUS SIGN}", "-")) for truth, _, single, *_ in cells}
+    stored = Catalog(store.root).sql(
+        "SELECT truth, srcc FROM srcc_i WHERE precompression IS NULL AND truth <> 'ring'"
+    )
+    assert len(read) == 2 and read == pytest.approx(dict(stored.iter_rows()), abs=0.0005)
+
+
+def open_the_report(page, address):
+    """The link must keep to the address that the browser uses, which behind a tunnel is not the server's."""
+    address = address.replace("127.0.0.1", "localhost")
+    page.goto(f"{address}/assets/report?view=partitions&partition=eyes")
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="/reports/eyes.html", exact=True).click()
+    expect(opened.value.get_by_role("heading", level=1)).to_contain_text("eyes", timeout=PATIENCE)
+    assert opened.value.url == f"{address}/reports/eyes.html"
+    opened.value.close()
+
+
+def test_materialising_reading_results_the_sensor_re_executing_and_removing(
     page, address, store, source, tmp_path, irisassets
 ):
+    """One walk, since starting the UI takes long."""
     page.goto(f"{address}/asset-groups")
     page.get_by_role("button", name="Materialize all").click()
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
@@ -87,6 +114,8 @@ def test_materialising_the_sensor_re_executing_and_removing(
 
     page.goto(f"{address}/assets/eers?view=partitions&partition=eyes")
     expect(page.get_by_text("rows_computed").first).to_be_visible(timeout=PATIENCE)
+    read_an_srcc_table(page, address, store)
+    open_the_report(page, address)
     page.goto("about:blank")
 
     new = tmp_path / "new"
