@@ -66,7 +66,8 @@ class Table(Upstream):
     """
 
     name: str
-    description: str
+    description: str  # what a row is
+    does: str = ""  # what computing the table does, for its asset in the UI
     stage: str
     # Its own, then those of the code that it calls and no registry has. Raise one whenever the rows change.
     version: tuple[int, ...] = (1,)

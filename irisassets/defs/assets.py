@@ -45,7 +45,7 @@ def table_assets(partitions: dg.PartitionsDefinition, grids: Collection[Grid]) -
     specs = [
         dg.AssetSpec(
             table.name,
-            description=table.description,
+            description=f"{table.does}\n\n{table.description}".strip(),
             group_name=table.stage,
             code_version=_code_version(table, grids),
             deps=[upstream.name for upstream in table.reads],

@@ -90,6 +90,7 @@ def _encode(
 
 CODES = Table(
     name="codes",
+    does="Unwraps each segmented iris and turns its texture into an iris code.",
     description="One row for each image, condition, segmenter and extractor: the iris code.",
     stage="recognition",
     columns=columns.IMAGE

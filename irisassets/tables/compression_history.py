@@ -25,6 +25,7 @@ def _history(original: Original, image_id: str, path: str, sha256: str) -> Row:
 COMPRESSION_HISTORY = Table(
     name="compression_history",
     description="One row for each image: the traces of JPEG in its header or pixels, and what its record declares.",
+    does="Looks for signs that a source image was a JPEG before.",
     stage="compression",
     version=(1, compression.HISTORY_VERSION),
     columns=columns.IMAGE

@@ -148,6 +148,7 @@ def _paper_bound(value: float, baseline_value: float, pairs: int | None) -> Row:
 
 CONTRASTS = Table(
     name="contrasts",
+    does="Tests whether each setting really differs from its baseline, or only by chance.",
     description="One row for each setting and its baseline: their difference, its paired interval and a verdict.",
     stage="answers",
     columns={

@@ -76,6 +76,7 @@ def weigh(
 
 COSTS = Table(
     name="costs",
+    does="Works out how many more false non-matches each compression causes, at the same false match rate.",
     description="One row for each single compression, system and FMR: the FNMR before and after. People weigh equally.",
     stage="answers",
     columns=columns.CONDITION

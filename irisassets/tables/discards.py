@@ -116,6 +116,7 @@ def _series(comment: str) -> Column:
 
 DISCARDS = Table(
     name="discards",
+    does="Tests whether discarding the poorest captures would lower the false non-match rate.",
     description="One row for each measure of a capture and each system: how well the measure foretells false "
     "non-matches on the uncompressed images.",
     stage="answers",

@@ -14,6 +14,7 @@ def find(wanted: pl.LazyFrame, images: pl.LazyFrame, labels: pl.LazyFrame) -> pl
 
 DOMINANT_EYES = Table(
     name="dominant_eyes",
+    does="Finds eyes with so many images that they would decide the error rates.",
     description="One row for each of the few eyes that together supply most genuine pairs. It is usually empty.",
     stage="sources",
     columns={

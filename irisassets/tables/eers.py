@@ -124,6 +124,7 @@ def _series(comment: str, dtype: type[pl.DataType] = pl.Float32) -> Column:
 
 EERS = Table(
     name="eers",
+    does="Turns the scores into error rates, such as the equal error rate (EER), with intervals.",
     description="One row for each condition, segmenter, extractor, scenario and split: error rates, as fractions.",
     stage="accuracy",
     version=(2,),

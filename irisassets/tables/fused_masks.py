@@ -53,6 +53,7 @@ def _outline(original: Original, found: Row) -> Row:
 
 FUSED_MASKS = Table(
     name="fused_masks",
+    does="Chooses for each pair of segmenters the candidate with the least predicted error.",
     description="One row for each uncompressed test image and fused pair: a+b with selection, a&b without.",
     stage="fusion",
     columns=columns.IMAGE

@@ -52,6 +52,7 @@ def _truth(files: dict[str, SourceFile], shape: Shape, iris_value: str | None) -
 
 GROUND_TRUTH = Table(
     name="ground_truth",
+    does="Reads the masks and point files that say where each iris truly is.",
     description="One row for each image with ground truth: the visible iris, and the eyelid-free ring.",
     stage="sources",
     version=(1, rings.VERSION),

@@ -54,6 +54,7 @@ def identify(
 
 IDENTIFICATION = Table(
     name="identification",
+    does="Searches for each eye among all enrolled ones, and counts how often it is found.",
     description="One row for each condition, system and scenario of a grid with identification: one-to-many rates.",
     stage="accuracy",
     columns=columns.CONDITION

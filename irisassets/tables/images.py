@@ -29,6 +29,7 @@ def _read(image_id: str, path: str, sha256: str | None, bit_depth: int | None) -
 
 IMAGES = Table(
     name="images",
+    does="Reads the source images and their labels, and stores them without loss.",
     description="One row for each readable image: its labels, its size and its pixels.",
     stage="sources",
     version=(2, datasets.READER_VERSION),

@@ -24,6 +24,7 @@ def _assess(original: Original, location: Row, measure: list[str]) -> list[Row]:
 
 IRIS_QUALITY = Table(
     name="iris_quality",
+    does="Measures how good each capture is, such as its sharpness and its usable iris area.",
     description="One row for each image and measure: how good the capture is, after ISO/IEC 29794-6.",
     stage="quality",
     version=(1, captures.VERSION),

@@ -37,6 +37,7 @@ def with_location(rows: pl.LazyFrame, locations: pl.LazyFrame) -> pl.LazyFrame:
 
 LOCATIONS = Table(
     name="locations",
+    does="Finds the iris in each original, so that the image can be cropped or masked.",
     description="One row for each image: its pupil, limbus and eyelids by the segmenter consensus, whatever the grid.",
     stage="segmentation",
     columns=columns.IMAGE | columns.CONFIDENCE | outlines.COLUMNS,

@@ -74,6 +74,7 @@ def _outline(original: Original, path: str | None, sha256: str | None, iris_valu
 
 MASKS = Table(
     name="masks",
+    does="Finds the iris with each segmenter, before and after each compression.",
     description="One row for each image, condition and segmenter: the boundaries found. A failure has none.",
     stage="segmentation",
     columns=columns.IMAGE | columns.CONDITION | columns.SEGMENTER | columns.CONFIDENCE | outlines.COLUMNS,

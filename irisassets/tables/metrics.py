@@ -41,6 +41,7 @@ def _judge(
 
 METRICS = Table(
     name="metrics",
+    does="Measures the quality of each image, as it is and after each compression.",
     description="One row for each image, condition and quality metric.",
     stage="quality",
     columns=columns.IMAGE

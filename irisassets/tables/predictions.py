@@ -24,6 +24,7 @@ def predict(wanted: pl.LazyFrame, features: pl.LazyFrame, predictor: pl.LazyFram
 
 PREDICTIONS = Table(
     name="predictions",
+    does="Predicts the error of each single and fused segmentation, without ground truth.",
     description="One row for each uncompressed image and fusion candidate: the error that the predictor expects.",
     stage="fusion",
     columns=columns.IMAGE

@@ -59,6 +59,7 @@ CANDIDATE = {
 
 QUALITY_FEATURES = Table(
     name="quality_features",
+    does="Fuses the segmenters in pairs, and measures each candidate's boundaries.",
     description="One row for each uncompressed image and fusion candidate: eleven features, and the true error.",
     stage="fusion",
     version=(1, fusion.VERSION),

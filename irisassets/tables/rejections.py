@@ -85,6 +85,7 @@ def _rise(pairs: pl.DataFrame, protocol: Protocol, far: float) -> Row | None:
 
 REJECTIONS = Table(
     name="rejections",
+    does="Counts the false non-matches that each compression adds at a fixed threshold.",
     description="One row for each single compression, system and FAR: the errors added at a fixed threshold.",
     stage="answers",
     columns=columns.CONDITION

@@ -113,6 +113,7 @@ def _imported(
 
 SCORES = Table(
     name="scores",
+    does="Compares iris codes in pairs, of the same eye and of different eyes.",
     description="One row for each compared pair of images, condition, segmenter, extractor and scenario.",
     stage="recognition",
     version=(2,),

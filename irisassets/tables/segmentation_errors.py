@@ -68,6 +68,7 @@ def _errors(
 
 SEGMENTATION_ERRORS = Table(
     name="segmentation_errors",
+    does="Counts each mask's wrong pixels, against the ground truth and the original's mask.",
     description=(
         "One row for each image, condition, segmenter and kind of truth. A failure counts as an empty mask, but a "
         "supplied mask that can be read is scored as it is."

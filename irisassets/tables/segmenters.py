@@ -12,6 +12,7 @@ def describe(wanted: pl.LazyFrame) -> pl.LazyFrame:
 
 SEGMENTERS = Table(
     name="segmenters",
+    does="Lists the segmenters of the grids, with the fused pairs and mask folders.",
     description="One row for each source of boundaries that the other tables name: what kind it is.",
     stage="sources",
     columns=columns.SEGMENTER

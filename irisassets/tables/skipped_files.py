@@ -29,6 +29,7 @@ def _fault(image_id: str, path: str, sha256: str | None, bit_depth: int | None) 
 
 SKIPPED_FILES = Table(
     name="skipped_files",
+    does="Lists the files in the source folders that cannot be used, with the reason.",
     description="One row for each file in the source folders that is not used. The view problems has more.",
     stage="sources",
     version=(2,),

@@ -175,6 +175,7 @@ def _result(measure: str, value: float, interval: tuple[float, float], replicate
 
 STANDINGS = Table(
     name="standings",
+    does="Scores all segmenters on the same uncompressed images, for the leaderboard.",
     description="One row for each segmenter, split and measure: what the view leaderboard is made of.",
     stage="accuracy",
     columns=columns.SEGMENTER

@@ -69,6 +69,7 @@ def _file(file: compression.Compressed, codec: str, kind: str, ceiling: int | No
 
 VARIANTS = Table(
     name="variants",
+    does="Compresses each image with every codec and size of the grids.",
     description="One row for each image and condition: the compressed file nearest to a ratio, or within a size.",
     stage="compression",
     version=(1, kinds.VERSION),

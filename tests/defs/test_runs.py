@@ -145,3 +145,10 @@ def test_a_code_version_covers_version_columns_and_algorithms(monkeypatch):
         tables = [replace(table, **change) if table is VARIANTS else table for table in TABLES]
         monkeypatch.setattr(assets, "TABLES", tables)
         assert [name for name, _ in versions() - before] == ["variants"]
+
+
+def test_every_asset_says_what_its_step_does():
+    assert [table.name for table in TABLES if not table.does] == []
+    specs = assets.table_assets(dg.DynamicPartitionsDefinition(name="any"), []).specs
+    (variants,) = (spec for spec in specs if spec.key == dg.AssetKey("variants"))
+    assert variants.description.startswith("Compresses each image")
