@@ -39,7 +39,7 @@ def options(
 
 @app.command()
 def demo(workers: Workers = None) -> None:
-    """Run both studies on synthetic eyes, and write the report."""
+    """Try everything on synthetic eyes, and write the report."""
     from irisassets.commands import demo
 
     demo.demo(workers)
@@ -59,7 +59,8 @@ def add(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="none, quick, storage, paper, or one of yours. Repeat it for several. Default: quick and storage.",
+            help="What to run: none, masks, quick, storage, paper, or a grid of yours. Repeat it for several. "
+            "Default: quick and storage.",
         ),
     ] = None,
     subjects: Annotated[

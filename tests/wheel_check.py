@@ -22,7 +22,8 @@ def test_the_wheel_runs_the_demo_and_serves_the_ui_from_an_unrelated_folder(tmp_
     irisassets = tmp_path / "venv/bin/irisassets"
 
     report = tmp_path / "catalog/reports/demo.html"
-    assert str(report) in run(irisassets, "demo")
+    said = run(irisassets, "demo")
+    assert str(report) in said and "How small can the images be?\nUse " in said
     rows = json.loads(run(irisassets, "sql", "from recompression.table_6", "--format", "json"))
     assert [0 < row["ko_pct"] < 50 for row in rows] == [True, True]
     report.unlink()

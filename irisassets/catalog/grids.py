@@ -90,6 +90,13 @@ class PlainGrid(Grid):
 
 BUILT_IN = {
     "none": Grid(codecs=[]),
+    "masks": Grid(
+        codecs=[],
+        metrics=[],
+        segmenters=list(SEGMENTERS.built_in),
+        extractors=["lg", "daugman"],
+        fusion=False,
+    ),
     "quick": Grid(),
     "paper": Grid(
         ratios=list(range(15, 80, 5)), basis="paper", precompression=[70, 75, 80, 100], kept_boundaries=False

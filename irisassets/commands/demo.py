@@ -1,25 +1,32 @@
-"""The command `demo`: both studies on drawn eyes."""
+"""The command `demo`: the default grids on drawn eyes."""
+
+import textwrap
 
 from irisassets.catalog import datasets, settings
 from irisassets.catalog.store import Store
 from irisassets.commands import running
 from irisassets.commands.datasets import describe
+from irisassets.database.connection import connect
 from irisassets.database.reader import Catalog
 from irisassets.datasets import synthetic
 from irisassets.errors import InputError
 from irisassets.formats import table
+from irisassets.report import advice, recommendation
 
 NAME = "demo"
 SUBJECTS, SAMPLES = 24, 3
 
 HEADLINES = {
-    "Equal error rates, uncompressed (Bergmüller et al., Table 6)": """
-        SELECT * EXCLUDE dataset FROM recompression.table_6 WHERE dataset = $name""",
-    "Rank correlation of quality and CAHT's error under JPEG (Bergmüller et al., Table 1)": """
+    "Which segmenter finds the iris best? IoU is its overlap with the true iris, and EER the equal error rate.": """
+        SELECT place, segmenter, round(100 * iou, 1) AS iou_pct, round(100 * eer, 2) AS eer_pct
+        FROM leaderboard WHERE dataset = $name AND split = 'all'""",
+    "Equal error rates before compression, for each iris code (Bergmüller et al., Table 6)": """
+        SELECT segmenter, COLUMNS('_pct$') FROM recompression.table_6 WHERE dataset = $name""",
+    "Rank correlation (SRCC) of image quality with CAHT's error under JPEG (Bergmüller et al., Table 1)": """
         SELECT truth, metric, single, rec_75 FROM recompression.table_1 WHERE dataset = $name""",
-    "Segmentation error E1, alone and fused in pairs (Wild et al., Table 5)": """
+    "Wrong pixels of the segmenters, alone and fused in pairs (Wild et al., Table 5)": """
         SELECT segmenter, COLUMNS('^e1_') FROM fusion.table_5 WHERE dataset = $name""",
-    "Equal error rates with LG, alone and fused in pairs (Wild et al., Table 6)": """
+    "Their equal error rates (Wild et al., Table 6)": """
         SELECT segmenter, COLUMNS('_pct$') FROM fusion.table_6
         WHERE dataset = $name AND scenario = 'CCC' AND extractor = 'lg'""",
 }
@@ -38,6 +45,9 @@ def demo(workers: int | None) -> None:
     running.run([NAME], workers)
     for title, query in HEADLINES.items():
         print(f"\n{title}\n{table(Catalog().sql(query, {'name': NAME}))}", end="")
+    with connect(store, NAME) as connection:
+        found = advice.advise(store, connection, NAME, advice.Question())
+    print(f"\nHow small can the images be?\n{textwrap.fill(recommendation.sentence(found), 100)}")
     print(f"\nOpen the report in a browser: {store.report(NAME)}")
 
 

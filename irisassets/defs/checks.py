@@ -6,7 +6,6 @@ from itertools import product
 from typing import Any
 
 import dagster as dg
-import polars as pl
 
 from irisassets.catalog import upgrade
 from irisassets.catalog.coverage import overlapping
@@ -43,13 +42,13 @@ def unique_keys(store: Store, table: Table, dataset: str) -> Verdict:
 
 
 def never_compressed(store: Store, table: Table, dataset: str) -> Verdict:
-    """The sources show no earlier JPEG compression, which would make single compression a recompression."""
+    """The sources show no earlier lossy compression, which would make single compression a recompression."""
     try:
         rows = upgrade.read(store, table, dataset)
     except Damaged as error:
         return False, str(error)
-    jpeg = rows.select(pl.col("verdict") == "jpeg").collect().to_series()
-    return not jpeg.any(), f"{jpeg.sum():,} of {len(jpeg):,} images were JPEG files before"
+    lossy = rows.select("lossy").collect().to_series()
+    return not lossy.any(), f"{lossy.sum():,} of {len(lossy):,} images had been compressed before"
 
 
 CHECKS = {

@@ -74,7 +74,8 @@ class Advice:
     @property
     def people_for_fmr(self) -> int:
         """If all their images are compared. Pairs grow with the square of the people."""
-        return math.ceil(self.system["subjects"] * math.sqrt(self.pairs_for_fmr / self.possible_impostors))
+        people: int = self.system["subjects"]
+        return math.ceil(people * math.sqrt(self.pairs_for_fmr / self.possible_impostors))
 
     def best(self, scenario: str) -> Row | None:
         return next(self.ranking.filter("best", scenario=scenario).iter_rows(named=True), None)

@@ -1,7 +1,6 @@
 """The page docs/segmenter.md, followed as its reader would."""
 
 import shlex
-import tomllib
 from pathlib import Path
 
 import cv2
@@ -10,7 +9,6 @@ import polars as pl
 import pytest
 
 from irisassets import Catalog
-from irisassets.catalog.grids import Grid
 from tests import support
 from tests.docs.test_docs import ROOT, blocks
 
@@ -35,9 +33,8 @@ def test_the_page_leads_from_masks_to_a_table_and_a_figure(irisassets, tmp_path,
         assert name in text and Path(name).stat().st_size
     assert "unet" in Path("paper/tables/leaderboard.tex").read_text(encoding="utf-8")
     first = pl.read_csv("paper/tables/leaderboard.csv").filter(split="all", place=1)
-    assert first.select("segmenter", "images", "left_out").rows() == [("unet", 4, 2)]
+    assert first.select("segmenter", "images", "left_out", "extractor").rows() == [("unet", 4, 2, "daugman")]
     assert Catalog("catalog").sql(blocks(PAGE, "sql")[0]).row(0)[:2] == ("unet", 4)
-    assert "daugman" in Grid(**tomllib.loads(blocks(PAGE, "toml")[0])["grids"]["masks"]).extractors
 
 
 @pytest.mark.parametrize(
