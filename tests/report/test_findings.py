@@ -45,7 +45,7 @@ def test_an_fmr_beyond_the_data_is_explained_with_figures_from_a_table(found, pl
 def test_sources_that_were_jpegs_are_counted(found, plant):
     plant(
         "compression_history",
-        "SELECT * REPLACE (if(image_id < '003', 'jpeg', verdict) AS verdict, 75 AS quality) FROM before",
+        "SELECT * REPLACE (image_id < '003' AS lossy, 'jpeg' AS verdict, 75 AS quality) FROM before",
     )
     assert "12 images had been compressed before" in about(found, data)
     assert listing(found, data, "Earlier").rows() == [("JPEG", 75, 12)]

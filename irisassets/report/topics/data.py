@@ -15,8 +15,6 @@ TITLE, QUESTION = "The data", "Is anything wrong with the data?"
 MOST_NAMED = 8
 MOST_LISTED = 30
 
-_LOSSY = (pl.col("verdict") == "jpeg") | pl.col("lossy").fill_null(False)
-
 
 @dataclass(frozen=True)
 class Fault:
@@ -50,7 +48,7 @@ def exhibits(results: Results) -> list[Exhibit]:
     harmful = files.filter(~pl.col("harmless")).sort(
         pl.int_range(pl.len()).over("kind", "reason"), "kind", "path"
     )
-    history = results["compression_history"].filter(_LOSSY)
+    history = results["compression_history"].filter("lossy")
     return [
         Listing("What was found", "", tally),
         _dominant_eyes(results),
@@ -180,7 +178,7 @@ def _pictures(results: Results) -> Iterator[Fault]:
         "The section on captures names the poorest, and says why.",
     )
     history = results["compression_history"]
-    lossy, cut = len(history.filter(_LOSSY)), len(history.filter(pl.col("declared_kind") != "whole"))
+    lossy, cut = len(history.filter("lossy")), len(history.filter(pl.col("declared_kind") != "whole"))
     yield Fault(
         "Images that had been compressed",
         lossy,
