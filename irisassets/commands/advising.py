@@ -17,7 +17,7 @@ from irisassets.report.exhibits import Listing
 from irisassets.tables import TABLES
 
 # What the sentence has said already is left out, so that the table fits a terminal.
-COLUMNS = ("compressed", "verdict", "kind", "codec", "max_bytes", "fnmr", "cautious_rise")
+COLUMNS = ("compressed", "verdict", "max_bytes", "kind", "codec", "fnmr", "cautious_rise")
 
 
 def advise(

@@ -16,6 +16,7 @@ KEY = (
     "One side: a compressed image meets an uncompressed one, as when a card's image meets a live capture. Both sides: "
     "the references and the probes are compressed. The cautious rise also counts the pairs that nearly failed."
 )
+_FNMR = "the false non-match rate (FNMR)"
 _AGAINST = {"CUC": "matched against uncompressed images", "CCC": "matched against each other"}
 
 
@@ -29,17 +30,16 @@ def sentence(advice: Advice) -> str:
             f"{percent(system['fnmr_before'])}."
         )
     size = best or advice.least_harmful(advice.scenario).row(0, named=True)
-    effect = (
-        f"{_AGAINST[advice.scenario]} {rate}, they take the false non-match rate (FNMR) from "
-        f"{percent(size['fnmr_before'])} to {percent(size['fnmr'])}"
-    )
+    before, after = percent(size["fnmr_before"]), percent(size["fnmr"])
+    change = f"take {_FNMR} from {before} to {after}" if before != after else f"leave {_FNMR} at {after}"
+    effect = f"{_AGAINST[advice.scenario]} {rate}, they {change}"
     if best is None:
         return (
             f"No tested size is likely to cost under {points(question.tolerance)}, not even {files(size)}: {effect}, "
-            f"and {_outlook(size)}."
+            f"{_outlook(size)}."
         )
     opening = "Use" if question.max_bytes is None else f"To fit {question.max_bytes:,} bytes, use"
-    return f"{opening} {files(best)}: {effect}, and {_outlook(best)}."
+    return f"{opening} {files(best)}: {effect}, {_outlook(best)}."
 
 
 def files(size: Row) -> str:
@@ -51,10 +51,19 @@ def files(size: Row) -> str:
 
 
 def _outlook(size: Row) -> str:
-    rise, people = f"{100 * size['cautious_rise']:z.2f} points", wording.people(size["subjects"])
+    """How sure it is that the same holds for other people."""
+    people, tolerance = wording.people(size["subjects"]), points(size["tolerance"])
+    if size["cautious_rise"] > size["tolerance"]:
+        return (
+            f"and judging by {people}, you should plan for a rise of {100 * size['cautious_rise']:.2f} points"
+        )
+    if size["upper_bound"] <= size["tolerance"]:
+        return f"and {people} are enough to prove a rise of under {tolerance}"
     if size["subjects"] < SMALLEST_TRIED_PILOT:
-        return f"a cautious estimate of the rise is {rise}, though with only {people} that is a first guide"
-    return f"a cautious estimate of the rise, from {people}, is {rise}"
+        return f"but with only {people} tested, take that as a first guide"
+    return (
+        f"and with {people} tested, you can be fairly sure that it rises by under {tolerance} for others too"
+    )
 
 
 def options(advice: Advice) -> pl.DataFrame:
@@ -65,8 +74,10 @@ def options(advice: Advice) -> pl.DataFrame:
         verdict = pl.when("best").then(pl.lit("use")).otherwise(pl.lit("runner-up"))
         if ranked.is_empty():
             ranked, verdict = advice.least_harmful(scenario), pl.lit("none will do")
-        figures = ("max_bytes", "fmr", "fnmr_before", "fnmr", "cautious_rise", "upper_bound", "subjects")
-        parts.append(ranked.select(COMPRESSED, verdict.alias("verdict"), "kind", "codec", *figures))
+        figures = ("fmr", "fnmr_before", "fnmr", "cautious_rise", "upper_bound", "subjects")
+        parts.append(
+            ranked.select(COMPRESSED, verdict.alias("verdict"), "max_bytes", "kind", "codec", *figures)
+        )
     return pl.concat(parts)
 
 

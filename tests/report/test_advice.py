@@ -74,7 +74,7 @@ def test_the_sentence_names_kind_codec_size_both_rates_and_the_people(ask):
     assert recommendation.sentence(advice) == (
         "Use cropped and masked irises in ISO records (JPEG 2000) of at most 4,000 bytes: matched against uncompressed "
         "images at a false match rate (FMR) of 0.1 %, they take the false non-match rate (FNMR) from 1.00 % to 1.20 %, "
-        "and a cautious estimate of the rise, from 100 people, is 0.80 points."
+        "and with 100 people tested, you can be fairly sure that it rises by under 1 percentage point for others too."
     )
     assert "under 3.21 points; proving 1 percentage point takes at least 299 people" in said(advice)
     assert recommendation.options(advice).select("compressed", "verdict", "kind", "max_bytes").rows() == [
@@ -109,7 +109,8 @@ def test_a_card_gets_the_least_harmful_way_to_fit_and_its_cost(ask):
     assert (
         text.startswith("To fit 5,000 bytes, use cropped and masked irises") and "at most 4,000 bytes" in text
     )
-    assert "from 1.00 % to 1.50 %" in text and "more than the tolerance" in text
+    assert "from 1.00 % to 1.50 %" in text and "plan for a rise of 2.00 points" in text
+    assert "more than the tolerance" in text
     with pytest.raises(InputError, match=r"smallest is 2,000.*bytes = \[1999\]"):
         ask(kinds, max_bytes=1999)
 
@@ -121,8 +122,11 @@ def test_a_system_that_fails_without_compression_gets_no_size(ask, max_bytes):
     assert not advice.choices["best"].any()
 
 
-def test_a_small_pilot_is_called_a_first_guide(ask):
-    assert "with only 15 people that is a first guide" in said(ask({"masked": [FINE] * 3}, subjects=15))
+def test_a_small_pilot_is_called_a_first_guide_and_a_large_one_a_proof(ask):
+    assert "with only 15 people tested, take that as a first guide" in said(
+        ask({"masked": [FINE] * 3}, subjects=15)
+    )
+    assert "enough to prove a rise of under 4 percentage" in said(ask({"masked": [FINE] * 3}, tolerance=0.04))
 
 
 @pytest.mark.parametrize(

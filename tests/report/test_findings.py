@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from irisassets.report import results
-from irisassets.report.topics import data, failures, fusion, recognition, recompression, size
+from irisassets.report.topics import data, failures, fusion, quality, recognition, recompression, size
 from tests.report.checks import figures_in_no_table, unexplained_columns
 from tests.support import NAME
 
@@ -95,7 +95,7 @@ def test_the_fusion_that_is_named_has_the_lowest_error_and_not_the_largest_gain(
             -0.001 AS difference, true AS significant
         ) FROM before""",
     )
-    assert "7 of 7 fusions did, and 7 beyond chance. The lowest is that of consensus: 1.92 %" in about(
+    assert "7 of 7 fusions did, and 7 beyond chance. None is lower than that of consensus: 1.92 %" in about(
         found, fusion
     )
     assert listing(found, fusion, "How many").row(0) == ("e1", 7, 7, 7)
@@ -121,3 +121,9 @@ def test_a_mask_that_misses_half_of_the_ring_is_named_as_bad(found, plant):
     assert listing(found, failures, "Badly").rows() == [
         ("002/L/01.png", "caht", "jpg/grey/40", "ring", 0.5, 1)
     ]
+
+
+@pytest.mark.parametrize(("srcc", "verdict"), [(-0.12, "Hardly"), (0.5, "Only roughly"), (-0.9, "Yes")])
+def test_the_closest_metric_is_not_called_good_unless_it_is(found, plant, srcc, verdict):
+    plant("srcc_i", f"SELECT * REPLACE (if(metric = 'psnr', {srcc}, 0.01)::DOUBLE AS srcc) FROM before")
+    assert about(found, quality).startswith(f"{verdict}: the closest, PSNR,")

@@ -9,6 +9,9 @@ from irisassets.report.results import Results
 
 TITLE, QUESTION = "Image quality", "Does a quality metric foretell segmentation errors?"
 
+ALIKE = 0.02  # a lead in SRCC that is too small to choose a metric by
+
+_STRENGTHS = {0.7: "Yes", 0.3: "Only roughly", 0: "Hardly"}
 _TABLES = {
     1: (
         "mean quality with caht's mean error, under JPEG",
@@ -23,7 +26,10 @@ _TABLES = {
         "the mean error without and with ground truth",
         "The two errors are against the truths relative and visible.",
     ),
-    5: ("those two errors within each image", "Each image has its own SRCC, and this is their mean."),
+    5: (
+        "the error without and with ground truth, within each image",
+        "Each image has its own SRCC, and this is their mean.",
+    ),
 }
 _AGAINST = {"visible": "the visible iris", "relative": "the segmenter's own mask of the original"}
 
@@ -33,12 +39,19 @@ def finding(results: Results) -> list[str]:
         return []
     best = ranked.row(0, named=True)
     name, srcc = NAMES["metric"].get(best["metric"], best["metric"]), heading("srcc").cell(best["srcc"])
+    verdict = next(word for least, word in _STRENGTHS.items() if abs(best["srcc"]) >= least)
+    alike = []
+    if (ranked["srcc"].abs()[1:] > abs(best["srcc"]) - ALIKE).any():
+        alike = [
+            "Other metrics do about as well, since within one image they all mostly follow the file size."
+        ]
     return [
-        f"{name} follows them most closely, with a rank correlation (SRCC) of {srcc}.",
+        f"{verdict}: the closest, {name}, has a rank correlation (SRCC) of {srcc} with them.",
         "As an image is compressed harder, its quality falls and its mask gets worse. The SRCC says how alike the two "
         "are in order: it is near plus or minus one if the metric foretells the error, and near zero if it says "
         f"nothing. This one is the mean over all images, codecs and segmenters, with errors against "
         f"{_AGAINST[best['truth']]}.",
+        *alike,
     ]
 
 

@@ -68,7 +68,9 @@ def _rises(advice: Advice) -> Chart:
     lines = points(
         rows,
         panel=pl.col("scenario").replace(curves.SCENARIOS),
-        series=pl.when(kind="whole").then(curves.CODEC).otherwise(pl.format("{}, {}", curves.CODEC, "kind")),
+        series=pl.when(pl.n_unique("kind") == 1, kind="whole")
+        .then(curves.CODEC)
+        .otherwise(pl.format("{}, {}", curves.CODEC, "kind")),
         x="mean_bytes",
         y=100 * pl.col("rise"),
         low=100 * pl.col("rise"),
