@@ -70,7 +70,11 @@ def dispatch(
 def _split(patch: Patch, rows: int, images: int, snapshot: Snapshot) -> tuple[Patch, Patch]:
     """As much as makes one task, and the rest."""
     if patch.block.items is WHOLE_SET:
-        count = _fitting([cell.rows for cell in patch.cells[:TASK_CELLS]], min(rows, TASK_SET_ROWS))
+        cells = patch.cells[:TASK_CELLS]
+        count = min(
+            _fitting([cell.rows for cell in cells], rows),
+            _fitting([cell.effort for cell in cells], TASK_SET_ROWS),
+        )
         return replace(patch, cells=patch.cells[:count]), replace(patch, cells=patch.cells[count:])
     names = patch.items[: max(1, min(rows, TASK_IMAGE_ROWS) * len(patch.items) // patch.rows)][:images]
     count = _fitting([snapshot.files[snapshot.images[name].path].size for name in names], TASK_SOURCE_BYTES)

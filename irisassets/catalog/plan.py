@@ -34,6 +34,7 @@ class Cell:
     rows: int = 1  # to expect for each item
     needs: Mapping[str, list[Cell]] = field(default_factory=dict)  # for each input
     algorithms: tuple[Fingerprint, ...] = ()
+    effort: int = 1  # pairs to compare or rows to write, whichever are more
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +104,7 @@ class Planner:
         blocks: dict[tuple[Any, ...], list[Cell]] = defaultdict(list)
         for position, row in enumerate(rows):
             subset, expected = row.get("images", "all"), row.pop("rows", 1)
+            effort = row.pop("effort", expected)
             needs = {name: matched[position] for name, matched in matches.items()}
             algorithms = tuple(
                 self._fingerprint(registry.kind, name)
@@ -120,9 +122,8 @@ class Planner:
             key = digest(declaration, row, algorithms, keys, per_image or self._set_key(sources, subset))
             if not per_image:
                 sources = inherited = frozenset()
-            cell = Cell(
-                tuple(row[name] for name in columns), key, inherited, position, expected, needs, algorithms
-            )
+            values = tuple(row[name] for name in columns)
+            cell = Cell(values, key, inherited, position, expected, needs, algorithms, effort)
             # A block holds one codec, so that a task stays small and later tables skip the other codecs' files.
             blocks[sources, subset, any(needs[name] for name in reading_files), row.get("codec")].append(cell)
 

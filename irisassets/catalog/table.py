@@ -60,8 +60,9 @@ class Table(Upstream):
     """`compute(wanted, **inputs)` gets lazy frames and gives the rows. It sees nothing that is not in their keys.
 
     `wanted` gives the table's *cells*: one row for each combination of the columns that it shares with `key`.
-    Its other columns are the cell's parameters. Two have a meaning of their own: `images` names the subset of
-    images that a cell is about, and `rows` says how many rows to expect of it. A table `per="image_id"` has
+    Its other columns are the cell's parameters. Three have a meaning of their own: `images` names the subset of
+    images that a cell is about, `rows` says how many rows to expect of it, and `effort` how many pairs it compares,
+    if those are far more than its rows. A table `per="image_id"` has
     each cell for each such image, and is computed a few images at a time.
     """
 

@@ -16,11 +16,13 @@ from irisassets.tables.sources import LABELS
 
 
 def wanted(design: Design) -> pl.DataFrame:
+    eyes = design.labels.n_unique(["subject", "eye"])
     return design.searches.select(
         *columns.CONDITION,
         *columns.SYSTEM,
         "reference_condition",
         limits=pl.lit([MOST_IN_GALLERY, MOST_SEARCHES], pl.List(pl.Int64)),
+        effort=min(eyes, MOST_IN_GALLERY) * min(len(design.labels) - eyes, MOST_SEARCHES),
     )
 
 
