@@ -16,7 +16,9 @@ app = typer.Typer(
 )
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Name of the data set.")]
-Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME...]", help="Default: all data sets.")]
+Names = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME...]", help="Names of the data sets. Default: all.")
+]
 Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of eye images.")]
 Format = Annotated[
     Literal["table", "csv", "json", "latex"], typer.Option("--format", help="How to print the rows.")
@@ -30,10 +32,14 @@ Workers = Annotated[
 @app.callback()
 def options(
     catalog: Annotated[
-        Path, typer.Option(metavar="DIR", envvar="IRISASSETS_CATALOG", help="The catalog folder.")
+        Path,
+        typer.Option(metavar="DIR", envvar="IRISASSETS_CATALOG", help="The folder for settings and results."),
     ] = Path("catalog"),
 ) -> None:
-    """A data catalog for iris biometrics: compression, segmentation and recognition studies as tables."""
+    """Find out how small iris images can be, and which method of finding the iris is best.
+
+    Start with `demo`. For your own images, use `add`, then `run`, and then `advise` or open the report.
+    """
     os.environ["IRISASSETS_CATALOG"] = str(catalog)
 
 
@@ -50,25 +56,31 @@ def add(
     name: Name,
     folder: Folder,
     ground_truth: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="True masks or point files.")
+        Path | None,
+        typer.Option(metavar="FOLDER", help="The correct masks or boundary points of the images."),
     ] = None,
     manifest: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Columns path, subject and eye.")
+        Path | None,
+        typer.Option(metavar="CSV", help="A list that labels the images: columns path, subject and eye."),
     ] = None,
     grid: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="What to run: none, masks, quick, storage, paper, or a grid of yours. Repeat it for several. "
-            "Default: quick and storage.",
+            help="What to run: storage (to choose a file size), masks (to compare segmenters), quick (a short form of "
+            "the recompression and fusion studies), paper (both in full), none (quick without compression), or a "
+            "grid from irisassets.toml. Repeat it for several. Default: quick and storage.",
         ),
     ] = None,
     subjects: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Take N, spread over the set.")
+        int | None, typer.Option(metavar="N", min=1, help="Use only N people, spread evenly over the set.")
     ] = None,
     masks: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=FOLDER", help="Your own segmenter's masks. Repeat it for several."),
+        typer.Option(
+            metavar="NAME=FOLDER",
+            help="A name for your own segmenter, and the folder of its masks. Repeat it for several.",
+        ),
     ] = None,
 ) -> None:
     """Add a folder of eye images as a data set."""
@@ -82,7 +94,8 @@ def run(
     names: Names = None,
     workers: Workers = None,
     dask: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to compute on.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Compute on the Dask cluster whose scheduler has this address."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the rows to compute.")] = False,
     verify: Verify = False,
@@ -94,8 +107,13 @@ def run(
 
 
 @app.command()
-def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], style: Format = "table") -> None:
-    """Query the tables and views, such as: "from recompression.table_6"."""
+def sql(
+    query: Annotated[
+        str, typer.Argument(metavar="QUERY", help='In DuckDB\'s SQL. "show all tables" lists what there is.')
+    ],
+    style: Format = "table",
+) -> None:
+    """Query the tables and views, such as: "from leaderboard"."""
     from irisassets.commands import querying
 
     querying.sql(query, style)
@@ -103,15 +121,15 @@ def sql(query: Annotated[str, typer.Argument(metavar="QUERY")], style: Format = 
 
 @app.command()
 def status(verify: Verify = False) -> None:
-    """Show which tables are current, stale, missing or damaged."""
+    """Show which tables are up to date. The others are stale (their inputs changed), missing or damaged."""
     from irisassets.commands import datasets
 
     datasets.status(verify)
 
 
 @app.command()
-def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
-    """Start the Dagster UI on 127.0.0.1, and rerun data sets when they change."""
+def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 3000) -> None:
+    """Show the results in a browser. This starts the Dagster UI on 127.0.0.1, which also reruns what changes."""
     from irisassets.commands import ui
 
     ui.ui(port)
@@ -119,7 +137,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
 
 @app.command()
 def prune() -> None:
-    """Delete retired and unfinished rows, and all that was computed from removed images."""
+    """Free disk space. This empties the cache, and deletes all that was computed from images that are gone."""
     from irisassets.commands import datasets
 
     datasets.prune()
@@ -131,9 +149,9 @@ def remove(
     matcher: Annotated[
         str | None, typer.Option(metavar="NAME", help="Delete only the scores imported for this matcher.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")] = False,
 ) -> None:
-    """Drop a data set from the catalog. Its source folder is not touched."""
+    """Delete a data set's results and settings. Its source folders are not touched."""
     from irisassets.commands import datasets
 
     if matcher is None:
@@ -146,10 +164,10 @@ def remove(
 def report(
     names: Names = None,
     with_images: Annotated[
-        bool, typer.Option("--with-images", help="Show eyes too: biometric data.")
+        bool, typer.Option("--with-images", help="Include eye images. The report then holds biometric data.")
     ] = False,
 ) -> None:
-    """Write a data set's findings, tables and figures as one HTML file."""
+    """Write a data set's results as one HTML file."""
     from irisassets.commands import reporting
 
     reporting.report(names or [], with_images)
@@ -159,25 +177,42 @@ def report(
 def advise(
     name: Name,
     fmr: Annotated[
-        float, typer.Option("--fmr", "--far", metavar="RATE", help="False match rate to hold, as a fraction.")
+        float,
+        typer.Option(
+            "--fmr",
+            "--far",
+            metavar="RATE",
+            help="The false match rate (FMR) to keep to, as a fraction: 0.001 is 0.1 %.",
+        ),
     ] = 0.001,
     tolerance: Annotated[
         float,
-        typer.Option(metavar="POINTS", help="Accepted rise in false non-matches, in percentage points."),
+        typer.Option(
+            metavar="POINTS", help="How far the false non-match rate (FNMR) may rise, in percentage points."
+        ),
     ] = 1.0,
     max_bytes: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, help="Ask instead how best to fit N bytes, and at what cost."),
     ] = None,
     segmenter: Annotated[
-        str | None, typer.Option(metavar="S", help="Or an imported matcher. Default: the most accurate.")
+        str | None,
+        typer.Option(
+            metavar="S",
+            help="The method that finds the iris, or an imported matcher. Default: the most accurate.",
+        ),
     ] = None,
-    extractor: Annotated[str | None, typer.Option(metavar="X", help="Default: the most accurate.")] = None,
+    extractor: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X", help="The method that makes and compares iris codes. Default: the most accurate."
+        ),
+    ] = None,
     style: Annotated[
         Literal["table", "json"], typer.Option("--format", help="How to print the answer.")
     ] = "table",
 ) -> None:
-    """Recommend an image kind, a codec and a file size."""
+    """Recommend a file size. It also says which codec to use, and whether to crop and mask the images."""
     from irisassets.commands import advising
 
     advising.advise(name, fmr, tolerance, max_bytes, segmenter, extractor, style)
@@ -185,7 +220,7 @@ def advise(
 
 @app.command()
 def audit(folder: Folder, style: Format = "table") -> None:
-    """Tell for each image whether it has been a JPEG. Needs no catalog and no labels."""
+    """Tell for each image whether it has been compressed before. Needs no catalog and no labels."""
     from irisassets.commands import auditing
 
     auditing.audit(folder, style)
@@ -195,11 +230,17 @@ def audit(folder: Folder, style: Format = "table") -> None:
 def export(
     name: Name,
     output: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Default: ./NAME-export or ./NAME-variants.")
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="A new or empty folder. Default: ./NAME-export, or ./NAME-variants."
+        ),
     ] = None,
     variants: Annotated[
         bool,
-        typer.Option("--variants", help="Write the compressed files and pairs for another matcher instead."),
+        typer.Option(
+            "--variants",
+            help="Write the compressed images instead, and a list of pairs for another matcher to score.",
+        ),
     ] = False,
 ) -> None:
     """Write tables, figures, masks and score files."""
@@ -226,10 +267,12 @@ def import_scores(
     ] = None,
     real_score: Annotated[
         list[float] | None,
-        typer.Option(metavar="X", help="A number that looks like such a code, but is a score."),
+        typer.Option(
+            metavar="X", help="A number that was mistaken for a sign of failure, but is a real score."
+        ),
     ] = None,
 ) -> None:
-    """Take in another matcher's scores, and evaluate them like those of a built-in one."""
+    """Evaluate another matcher from its scores. They are for the pairs that `export --variants` wrote."""
     from irisassets.commands import importing
 
     importing.import_scores(
@@ -248,5 +291,6 @@ def main() -> None:
             "Error: there is not enough memory. Run again with fewer --workers; the work so far is kept."
         )
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        sys.exit(f"Error: {error}" + ". Free some space and run again; the work so far is kept." * full)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            sys.exit(f"Error: {error}. Free some space and run again; the work so far is kept.")
+        sys.exit(f"Error: {error}")

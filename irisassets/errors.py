@@ -16,6 +16,6 @@ class WorkerKilled(Exception):
 
 
 def raise_if_out_of_memory(error: Exception) -> None:
-    """Image libraries report it as an error of their own. It passes, so it must not become a `Failure`."""
+    """Image libraries report lack of memory as an error of their own. It is temporary, so not a `Failure`."""
     if isinstance(error, MemoryError) or re.search("memory|alloc", str(error), re.IGNORECASE):
         raise MemoryError(str(error)) from error

@@ -31,7 +31,8 @@ class Registry(Mapping[str, T]):
         # Other signs have a meaning in conditions and in the names of fused segmenters.
         if not re.fullmatch(r"[\w-]+", name) or name in ("none", "truth"):
             raise InputError(
-                f"{point.module} offers a {self.kind} called {name!r}. Give it a plain name of its own."
+                f"{point.module} offers a {self.kind} called {name!r}. "
+                "Rename it: a name has only letters, digits, - and _, and cannot be none or truth."
             )
         try:
             member: T = point.load()

@@ -1,7 +1,9 @@
--- Which sizes are proved safe if the threshold cannot be set anew? To choose a size, see recommendations.
--- A system that rejects over 20 % before compression gets none. For another tolerance: SET VARIABLE tolerance = 0.02;
+-- Which sizes are proved safe if the threshold stays as it was set on the uncompressed images?
+-- To choose a size, see recommendations.
+-- A system that misses over 20 % of genuine pairs before compression gets none.
+-- For another tolerance: SET VARIABLE tolerance = 0.02;
 --
--- tolerance: The rise in the false rejection rate that is accepted; 0.01 unless set.
+-- tolerance: The rise in the false non-match rate that is accepted; 0.01 unless set.
 -- condition: The smallest size at which, and above which, the upper bound is within the tolerance. Null if none is.
 -- mean_bytes: Mean size achieved there.
 -- share_reached: Share of the files that met their target size there.

@@ -1,5 +1,5 @@
 -- Which masks are far wrong, although the segmenter did not give up? They share under two thirds of their area with
--- the true ring, or without ground truth with the segmenter's mask of the original.
+-- the true ring. Without ground truth, they are compared with the segmenter's mask of the uncompressed image.
 --
 -- iou: Intersection over union of the two.
 SELECT

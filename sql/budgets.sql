@@ -1,7 +1,7 @@
--- How many more false rejections does each codec and size cause, at a threshold fixed before compression?
--- Read far_change too: that threshold lets more impostors in. The table costs holds the false match rate instead.
+-- How many more false non-matches does each codec and size cause, at a threshold fixed before compression?
+-- Read far_change too: that threshold lets more impostors in. The table costs keeps the false match rate instead.
 --
--- rise_with_kept_boundaries: The rise when the boundaries of the original are used: the lost texture alone.
+-- rise_with_kept_boundaries: The rise when the boundaries of the original are used, which is the harm from lost texture alone.
 -- needed_tolerance: The greatest upper bound at this size or any larger one.
 -- worst_rise, worst_rise_with_kept_boundaries: The greatest such rise at this size or any larger one.
 WITH rises AS (

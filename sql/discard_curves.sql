@@ -4,7 +4,7 @@
 -- discarded: The share of genuine pairs left out, up to one half.
 -- fnmr: False non-match rate of the rest, at the one threshold. It holds until the next step.
 -- images_discarded: The share of images left out.
--- capture_limit: The poorest value that is kept; for dilation, its distance from 45. Null while images without a value are kept.
+-- capture_limit: The poorest value that is kept; for dilation, its distance from the ideal of 45. Null while images without a value are kept.
 SELECT
     dataset, measure, segmenter, extractor,
     unnest(curve_discarded) AS discarded, unnest(curve_fnmr) AS fnmr,

@@ -1,5 +1,5 @@
 -- On which images did an algorithm give up, under which condition, and why?
--- A failure that is only passed on, such as no code for want of an iris, is listed where it began.
+-- A failure that is only passed on, such as no code because no iris was found, is listed where it began.
 --
 -- algorithm: The codec, segmenter, metric or extractor.
 -- reason: Why it gave no result.

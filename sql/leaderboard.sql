@@ -5,7 +5,7 @@
 -- images: Number of the split's images that have ground truth.
 -- subjects: Number of people in those images.
 -- failures: Number of those without boundaries. They count as empty masks, or as the mask supplied.
--- truth: What the next six are measured against: visible, or ring if the ground truth has no masks.
+-- truth: What iou, f1, precision, recall, e1 and e2 are measured against: visible, or ring if the ground truth has no masks.
 -- iou: Intersection over union of the mask and the truth.
 -- f1: F1, or the Dice coefficient.
 -- precision: Share of the mask that is iris.
@@ -14,7 +14,7 @@
 -- e2: Mean of the false positive and false negative rates.
 -- ring_iou: IoU of the ring between the boundaries and the true ring, so that eyelids do not count.
 -- pupil_error, limbus_error: Mean distance from the true boundary, in pixels, without the failures.
--- extractor: The one behind the EER. Of those that most segmenters in the split have, daugman comes first and then lg.
+-- extractor: The extractor behind eer. Of those that most segmenters in the split have, daugman comes first and then lg.
 -- eer: Equal error rate on all of the split's images, with or without ground truth.
 -- iou_low, f1_low, precision_low, recall_low, e1_low, e2_low, eer_low: Lower end of the 95 % interval, over subjects.
 -- iou_high, f1_high, precision_high, recall_high, e1_high, e2_high, eer_high: Upper end of that interval.

@@ -1,6 +1,6 @@
--- Which data sets have tables from different states of their inputs? That happens when only some assets
--- are materialised, and after `prune` drops images. All views but the tables' own leave such a data set out
--- until its next run.
+-- Which data sets have tables from different states of their inputs? That happens when only some tables
+-- are run from the UI, and after `prune` drops images. Until its next run, such a data set's stored tables can be
+-- queried, but the other views leave it out.
 SELECT dataset
 FROM published
 GROUP BY dataset

@@ -2,7 +2,7 @@
 --
 -- path: The file. For a dominant eye, its first image.
 -- kind: skipped, unusable truth, unusable mask, identical, or dominant eye. The last two stay in the study.
--- harmless: Nothing is wrong with the file: it is no eye image, or it was left out on purpose.
+-- harmless: Nothing is wrong with the file: it is not an eye image, or it was left out on purpose.
 WITH found AS (
     SELECT dataset, path, reason, 'skipped' AS kind FROM skipped_files
     UNION ALL

@@ -1,7 +1,7 @@
 -- How small may the files of each codec and image kind be, and which should be used?
 -- It takes the same variables as tested_sizes, such as: SET VARIABLE tolerance = 0.02;
 --
--- max_bytes: The smallest tested size that will do. Null if none will.
+-- max_bytes: The smallest tested size that holds, as tested_sizes defines it. Null if none does.
 -- best: The one to use in this scenario: the smallest, and of equally small ones the least harmful.
 WITH smallest AS (
     FROM tested_sizes

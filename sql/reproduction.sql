@@ -1,5 +1,5 @@
 -- How do the results on IITD and CASIA-Interval compare with the papers', cell by cell?
--- A data set is taken for one of those by its file names. Tables 1 to 5 of recompression need basis bmp24.
+-- A data set is recognised as one of those by its file names. Tables 1 to 5 of recompression need basis bmp24.
 --
 -- dataset: Name of the data set.
 -- ours: The figure here. Cells that the grid lacks have no row.

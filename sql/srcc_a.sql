@@ -1,5 +1,5 @@
--- How well does each metric's mean follow the mean segmentation error across ratios? (SRCC_A)
--- A ratio at which every image is saturated ranks above all others.
+-- How well does each quality metric's mean follow the mean segmentation error across ratios? (SRCC_A)
+-- A ratio at which every image is saturated (too little distorted for the metric's scale) ranks above all others.
 -- The metric's means are over all images, also where only some have ground truth.
 --
 -- srcc: Spearman's rank correlation, with average ranks for ties. Null where a series is constant.

@@ -1,4 +1,4 @@
--- How well does each metric follow the segmentation error across the ratios of one image? (SRCC_I)
+-- How well does each quality metric follow the segmentation error across the ratios of one image? (SRCC_I)
 -- Saturated values rank above all others.
 --
 -- srcc: Mean over the images of Spearman's rank correlation, with average ranks for ties.

@@ -1,7 +1,7 @@
 -- Which subjects match like one person, and which images match no other image of their own eye?
 -- Scores are put on a scale from 0, a system's median genuine score, to 1, its median impostor score.
 --
--- kind: same person, or unlike its class.
+-- kind: 'same person' for two subjects, or 'unlike its class' for an image that matches no other of its eye.
 -- subject: The subject in doubt.
 -- other_subject: Whom they match.
 -- image_id: The image that shows it.

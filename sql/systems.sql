@@ -1,7 +1,7 @@
 -- Which segmenter and extractor recognise best on all uncompressed images?
--- A mask folder that covers only some of them is not here but in the leaderboard, beside its rivals on the same images.
+-- Supplied masks that cover only some images are not here: the leaderboard compares them on those images.
 --
--- place: 1 for the lowest EER; the greater d' breaks a tie.
+-- place: 1 for the lowest EER; the greater d_prime breaks a tie.
 WITH complete AS (
     FROM eers
     WHERE condition = 'none' AND scenario = 'CCC' AND split = 'all' AND segmenter <> 'truth'

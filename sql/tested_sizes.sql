@@ -1,5 +1,6 @@
--- What does each tested size cost the system that `advise` speaks of, and will it do?
--- That is the most accurate system that was run on sizes in bytes, or else on any compressed images.
+-- How many false non-matches does each tested size add, and is that within the tolerance?
+-- The system is that of `advise`: the most accurate one that was run on sizes in bytes, or else on any
+-- compressed images.
 -- To ask otherwise, first SET VARIABLE tolerance, fmr, segmenter or extractor.
 --
 -- rise: fnmr - fnmr_before.

@@ -1,7 +1,7 @@
 """The catalog folder: what should be in it, how that is computed, and how it is kept.
 
 settings, grids          what the user asks for
-design, protocol         that as small frames, and the pairs of images that are compared
+design, protocol         the same as small data frames, and the pairs of images that are compared
 snapshot, files          a data set at one moment: its design and its source files
 table                    how a table is declared
 plan, fingerprints       the cache key of every row that a table should have

@@ -13,7 +13,7 @@ from irisassets.catalog.plan import Block, Cell
 
 @dataclass(frozen=True)
 class Patch:
-    """Some items of a block, each with the same cells."""
+    """Some items (images) of a block, each with the same cells. `plan` explains these words."""
 
     block: Block
     items: list[str]

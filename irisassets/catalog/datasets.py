@@ -84,7 +84,7 @@ def add(
 
 @contextmanager
 def locked(store: Store, name: str, say: Callable[[str], None], download: bool = False) -> Iterator[Snapshot]:
-    """Wait until no one else changes the data set, then take it as it is."""
+    """Wait for the data set's lock, and then take a snapshot of it."""
     lock = store.lock(name)
     try:
         lock.acquire(blocking=False)
@@ -94,7 +94,7 @@ def locked(store: Store, name: str, say: Callable[[str], None], download: bool =
     try:
         snapshot = Snapshot(store, settings.load(store), name, download)
         snapshot.sample(1)  # a folder of broken files must not empty the tables
-        # For an entry that was typed in. Made anew on each run, estimates would drift as images come and go.
+        # A hand-written entry may lack the estimates. They are saved, or they would drift as images come and go.
         if estimates := _estimates(snapshot):
             with settings.editing(store) as document:
                 document["datasets"][name].update(estimates)
@@ -134,7 +134,7 @@ def _mask_folders(typed: Sequence[str]) -> dict[str, Path]:
 
 
 def _estimates(snapshot: Snapshot) -> dict[str, object]:
-    """What holds for the whole set, where the settings do not say it yet."""
+    """Estimates for the whole set, such as the sizes of its eyes, where the settings lack them."""
     sizes = snapshot.sizes
     found = {
         "bit_depth": snapshot.bit_depth,
@@ -145,5 +145,5 @@ def _estimates(snapshot: Snapshot) -> dict[str, object]:
 
 
 def _portable(path: Path, store: Store) -> str:
-    """What lies inside the catalog moves with it."""
+    """A path inside the catalog is written relative to it, so that the catalog can be moved."""
     return (path.relative_to(store.root) if path.is_relative_to(store.root) else path).as_posix()

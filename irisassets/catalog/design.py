@@ -1,4 +1,4 @@
-"""The experiment as a few small frames. Names are made here, and nothing takes them apart again.
+"""The experiment as a few small frames. Names such as `jpg/grey/30` are made here, and never parsed.
 
 `conditions`, `segmenters` and `comparisons` are the design itself. The other frames say which rows a table
 wants of it. With several grids, each frame is the union of the rows that each grid asks for.
@@ -59,7 +59,7 @@ class Design:
 
     @cached_property
     def subsets(self) -> dict[str, list[str]]:
-        """What the column `images` of a frame may name."""
+        """The subsets of the images, by the names that a frame's column `images` uses for them."""
         train, test, truth = pl.col("split") == "train", pl.col("split") == "test", pl.col("has_truth")
         subsets = {"all": pl.lit(True), "train": train, "test": test}
         subsets |= {f"{name} with truth": chosen & truth for name, chosen in subsets.items()}
@@ -174,7 +174,7 @@ class Design:
     def candidates(self) -> pl.DataFrame:
         """Of the fusion study: each segmenter alone, and each pair.
 
-        Only those of the four published segmenters teach the predictor, so that a user's own leave it as it is.
+        The predictor is trained only on the four published segmenters, so that adding another does not change it.
         A folder that covers only some images thus needs none of the training half.
         """
         groups = sorted({*((name,) for pair in self._fused_pairs for name in pair), *self._fused_pairs})
@@ -193,7 +193,7 @@ class Design:
         return self.fuses and len(self.subsets["train with truth"]) >= fusion.MINIMUM_IMAGES
 
     def impostors(self, extractor: str | None = None) -> Impostors:
-        """Contrasts need the same pairs on both sides, so all uses of an extractor get the most that a grid asks for.
+        """The most impostor pairs that any grid asks of each extractor. A contrast needs the same pairs on both sides.
 
         Imported matchers, which no grid names, get the most of all grids.
         """

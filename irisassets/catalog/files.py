@@ -15,7 +15,7 @@ LARGEST_FILE = 500_000_000  # bytes; more than any image within the limit of 50 
 
 
 class SourceChanged(InputError):
-    """Nothing needs mending: another run takes the file as it is now."""
+    """A file changed during the run. The user need fix nothing: the next run takes it as it is now."""
 
 
 @dataclass(frozen=True)
@@ -61,5 +61,5 @@ class SourceFile:
 
 
 def hash_pixels(image: Grey) -> str:
-    """The same for one picture in any file."""
+    """A hash of the pixels, which is the same for one picture in any file format."""
     return hashlib.sha256(repr(image.shape).encode() + image.tobytes()).hexdigest()

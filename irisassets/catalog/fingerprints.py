@@ -47,7 +47,7 @@ class Fingerprint:
 
 
 def _parameters(value: Any) -> object:
-    """All that is data. A function's code is not, which is what `version` is for."""
+    """The plain data in an algorithm's definition. A change in its code shows only in its `version`."""
     if is_dataclass(value):
         return [(field.name, _parameters(getattr(value, field.name))) for field in fields(value)]
     if isinstance(value, partial):
@@ -68,7 +68,7 @@ def software() -> dict[str, str]:
 
 
 def require_same(libraries: Mapping[str, str], algorithms: Iterable[Fingerprint]) -> None:
-    """Called in a worker with the run's versions, so that no row is stored under a key that is not its own."""
+    """Called in a worker with the run's versions, so that no row is computed by other code than its key says."""
     versions = [(name, software().get(name), wanted) for name, wanted in libraries.items()]
     for wanted in algorithms:
         if (found := Fingerprint.of(wanted.kind, wanted.name)) != wanted:

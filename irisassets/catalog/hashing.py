@@ -1,4 +1,4 @@
-"""Short hashes that stand for larger things."""
+"""Short hashes of values, and of irisassets' own code."""
 
 import hashlib
 from functools import cache

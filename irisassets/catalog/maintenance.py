@@ -25,7 +25,7 @@ def status(run: Run) -> pl.DataFrame:
 
 
 def damage(run: Run, table: Table) -> str | None:
-    """In what way the table's files are not those that were published. Hidden files come and go by themselves."""
+    """How the table's files differ from those that were published, if at all. Hidden files are ignored."""
     folder, found = run.store.folder(table.name, run.name), run.found(table)
     if found and run.state(table) == "damaged":
         return f"{found.damage or f'A file in {folder} cannot be read'}."
@@ -90,10 +90,10 @@ def _forget_removed_images(run: Run, say: Callable[[str], None]) -> None:
             run.withdraw(table)
         run.publish()
         say(
-            f"{run.name}: dropped {len(removed):,} removed images. `irisassets run` renews its set-wide results."
+            f"{run.name}: dropped {len(removed):,} removed images. `irisassets run` computes its error rates anew."
         )
     for matcher in run.store.matchers(run.name):
         say(
-            f"{run.name}: the scores imported for {matcher} are kept, also any of removed images. "
+            f"{run.name}: the scores imported for {matcher} are kept, even those of removed images. "
             f"`irisassets remove {run.name} --matcher {matcher}` deletes them."
         )

@@ -1,5 +1,8 @@
 """The cache key of every row that a table should have, derived from its declaration before anything is computed.
 
+A table's rows form a matrix of *items* by *cells*. An item is an image, or the whole set. A cell is what is wanted of
+each item, such as one metric under one condition. A *block* is some cells that share their items.
+
 A row's key has two halves, so that millions of rows need only thousands of hashes. Its cell's half hashes the
 table's version and columns, the cell's parameters and algorithms, and the cells that it is made from. Its
 image's half hashes that image's rows in all the sources behind those cells.
@@ -64,7 +67,7 @@ class Planner:
         self._item_keys = cache(self._hash_items)
         self._set_key = cache(lambda sources, subset: digest(self._item_keys(sources, subset)))
         self._fingerprint = cache(Fingerprint.of)
-        # For each source, what it says of each image. To be in a subset counts as one.
+        # For each source, what it says of each image. Membership of a subset is treated as one more source.
         self._hashes: dict[str, Mapping[str, object]] = {
             subset: dict.fromkeys(names, True) for subset, names in self.subsets.items()
         }

@@ -54,7 +54,7 @@ class Protocol:
         return pl.DataFrame({"enrolled": self.names[first], "probe": self.names[second], "genuine": genuine})
 
     def pairs_among(self, chosen: Mask, anew: bool = False) -> tuple[Ints, Ints, Mask]:
-        """First, second and genuine.
+        """Three arrays: each pair's first image, its second image, and whether the pair is genuine.
 
         A part of the set gets pairs of its own, so that another image stands for an eye whose first is not chosen.
         The test half keeps those that it has within the whole set, unless `anew` is given.
@@ -83,5 +83,5 @@ class Protocol:
 
 
 def protocol_of(images: pl.LazyFrame, labels: pl.LazyFrame, impostors: Impostors = "first") -> Protocol:
-    """Of the labelled images that could be read."""
+    """The protocol of the labelled images that could be read."""
     return Protocol(labels.join(images, on="image_id", how="semi"), impostors)

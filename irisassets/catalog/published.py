@@ -1,6 +1,6 @@
 """One table's folder for one data set: its parts, and the commit marker that lists them.
 
-Copying and syncing can lose, double or add files. So the marker says what the table is, and the folder does not.
+Copying and syncing can lose, double or add files. So the marker, not the folder, says what the table is.
 """
 
 from __future__ import annotations
@@ -26,16 +26,17 @@ MARKER_NAME = re.compile(r"stamp-(?P<snapshot>\w+)-[0-9a-f]{32}\.parquet")
 @dataclass(frozen=True)
 class Published:
     marker: Path | None
-    parts: list[Path]  # those that are there and whole
-    damage: str | None = None  # why they may not be all the rows
-    strays: list[str] = field(
-        default_factory=list
-    )  # files that do not belong, which we ignore and others do not
+    # The listed parts that exist and are intact.
+    parts: list[Path]
+    # What is wrong, if those parts may not hold all the rows.
+    damage: str | None = None
+    # Files that the marker does not list. irisassets ignores them, but other Parquet readers do not.
+    strays: list[str] = field(default_factory=list)
     versions: Sequence[Sequence[str]] = ()
 
     @property
     def snapshot(self) -> str | None:
-        """Stands for the inputs from which the rows were made."""
+        """A hash of the inputs from which the rows were made."""
         return self.marker.name.split("-")[1] if self.marker else None
 
 

@@ -139,7 +139,7 @@ class Run:
 
     @cached_property
     def digest(self) -> str:
-        """Stands for every row of every table."""
+        """One hash of the cache keys of every row of every table."""
         blocks = [block for table in self.tables for block in self.plan(table).blocks]
         items = {id(block.items): block.items for block in blocks}  # most blocks share theirs
         return digest(*items.values(), [cell.key for block in blocks for cell in block.cells])
@@ -178,7 +178,7 @@ class Run:
         )
 
     def _input(self, upstream: Upstream, cells: list[Cell], images: list[str]) -> pl.LazyFrame:
-        """Exactly the rows whose keys went into the task's."""
+        """A task's input rows: exactly those whose cache keys went into the keys of its own rows."""
         plan = self.plan(upstream)
         if not isinstance(upstream, Table):
             return _select(plan.frame.lazy(), plan, cells, images).collect().lazy()

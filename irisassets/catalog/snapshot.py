@@ -99,7 +99,7 @@ class Snapshot:
 
     @cached_property
     def files(self) -> dict[Path, SourceFile]:
-        """Content is hashed on every run: times and sizes of files can lie."""
+        """Content is hashed on every run, since a file can change and keep its time and size."""
         with ThreadPoolExecutor(4) as threads:
             return dict(zip(self.paths, threads.map(SourceFile.hashed, self.paths), strict=True))
 

@@ -82,14 +82,14 @@ class Store:
         return self.reports / f"{dataset}.html"
 
     def datasets(self) -> set[str]:
-        """Those that have a folder in some table."""
+        """The data sets that have a folder in some table."""
         return {path.name.removeprefix("dataset=") for path in self.tables.glob("*/dataset=*/")} - {NOBODY}
 
     def published(self, table: str, dataset: str, verify: bool = False) -> published.Published | None:
         return published.read(self.folder(table, dataset), verify)
 
     def cached(self, table: str, dataset: str) -> list[Part]:
-        """Parts of unfinished runs, and retired ones."""
+        """The parts from unfinished runs, and those that are no longer wanted."""
         paths = sorted(self.cache_folder(table, dataset).rglob("part-*"))
         return readable([path for path in paths if PART_NAME.fullmatch(path.name)])
 

@@ -42,7 +42,7 @@ class Upstream:
 @dataclass(frozen=True)
 class Input:
     upstream: Upstream
-    columns: Mapping[str, str]  # theirs, and ours
+    columns: Mapping[str, str]  # the input's column, and that of the table which reads it
     flag: str | None = None
 
 
@@ -70,7 +70,7 @@ class Table(Upstream):
     description: str  # what a row is
     does: str = ""  # what computing the table does, for its asset in the UI
     stage: str
-    # Its own, then those of the code that it calls and no registry has. Raise one whenever the rows change.
+    # The table's own version, then those of any unregistered code that it calls. Raise one whenever the rows change.
     version: tuple[int, ...] = (1,)
     columns: Mapping[str, Column]
     key: tuple[str, ...]  # unique within a data set
@@ -82,7 +82,7 @@ class Table(Upstream):
     compute: Callable[..., pl.DataFrame | pl.LazyFrame]
     summary: Callable[[pl.LazyFrame], pl.LazyFrame] = lambda rows: rows.select(rows=pl.len())
 
-    # An input whose columns are only copied. Later tables do not see them, and so outlast a change in them.
+    # An input whose columns are only copied. Later tables do not see them, so a change redoes only this one.
     copies: str | None = None
     formerly: str | None = None  # a query for the rows of data sets that were stored before the table existed
     # Called for a data set before its old parts are rewritten.
@@ -90,7 +90,7 @@ class Table(Upstream):
 
     @cached_property
     def schema(self) -> pl.Schema:
-        """As stored. The data set's name is that of the folder."""
+        """The columns as stored. `dataset` is not among them: it comes from the folder's name."""
         return pl.Schema({name: column.dtype for name, column in self.columns.items()})
 
     @cached_property

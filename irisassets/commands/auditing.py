@@ -49,7 +49,10 @@ def audit(folder: Path, style: str) -> None:
     ]
     print(f"{len(rows):,} images: {', '.join(verdicts)}.", file=sys.stderr)
     if others := len(rows.filter("lossy", verdict="none_found")):
-        print(f"{others:,} without a trace of JPEG are lossy all the same.", file=sys.stderr)
+        print(
+            f"{others:,} show no trace of JPEG, but were compressed with loss in another way.",
+            file=sys.stderr,
+        )
     if len(in_records := rows.drop_nulls("record")):
         kinds = Counter(in_records["declared_kind"].fill_null("of no stated kind")).most_common()
         listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds)

@@ -47,13 +47,18 @@ def describe(snapshot: Snapshot) -> None:
         f"  {len(images):,} images, {len({image.subject for image in images}):,} subjects, "
         f"{len({(image.subject, image.eye) for image in images}):,} eyes"
     )
-    print(f"  split {halves['train']:,} / {halves['test']:,} (train / test)")
-    print(f"  {found.masks:,} masks paired, {sum(bool(image.points) for image in images):,} with point files")
+    print(f"  {halves['train']:,} images in the training half, {halves['test']:,} in the test half")
+    with_points = sum(bool(image.points) for image in images)
+    print(
+        f"  ground truth: {found.masks:,} masks paired with images, {with_points:,} images with point files"
+    )
     for segmenter, supplied in snapshot.masks.items():
         print(f"  {len(supplied):,} masks of the segmenter {segmenter}")
     print("  pupils {} to {} and irises {} to {} pixels across".format(*sizes.pupil, *sizes.iris))
     if snapshot.bit_depth:
-        print(f"  deep files are read as {snapshot.bit_depth}-bit; bit_depth in the settings changes that")
+        print(
+            f"  files of over 8 bits are read as {snapshot.bit_depth}-bit; bit_depth in the settings changes that"
+        )
     if found.records:
         print(f"  {found.records:,} images come from iris records")
     for reason, paths in found.problems.items():
@@ -61,14 +66,15 @@ def describe(snapshot: Snapshot) -> None:
     if found.already:
         counts = " and ".join(f"{count:,} came {done}" for done, count in sorted(found.already.items()))
         print(
-            f"Of the records' images, {counts}. Results take them as supplied for the whole, uncompressed image, and "
-            "so leave out what that has cost. To choose a size, add the camera's own frames if you have them."
+            f"Of the records' images, {counts}. The results treat them as whole and uncompressed, so they miss "
+            "the harm that is already done. To choose a size, add the camera's own frames if you have them."
         )
     readable = snapshot.design.labels.lazy().filter(~pl.col("image_id").is_in(found.unreadable))
     for subject, eye, count, share in Protocol(readable).dominant_eyes().iter_rows():
         print(
             f"The eye {cell(subject)} {cell(eye)} has {count:,} images and supplies {100 * share:.1f} % of the genuine "
-            "pairs, so the error rates will largely be its own. The run also gives the EER without it."
+            "pairs (two images of one eye), so it will largely decide the error rates. The run also gives the equal "
+            "error rate without it."
         )
     for note in notes.on_design(snapshot):
         print(note)

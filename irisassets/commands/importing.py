@@ -22,7 +22,8 @@ def import_scores(
 ) -> None:
     if distance == similarity:
         raise InputError(
-            "Say what the scores are: --distance if low means the same eye, or else --similarity."
+            "Say what the scores are: pass --distance if a low score means the same eye, "
+            "or --similarity if a high one does."
         )
     with datasets.locked(Store(), name, print) as snapshot:
         tally = vendor.import_scores(
@@ -32,5 +33,7 @@ def import_scores(
     if tally.failures:
         print(f"  {tally.failures:,} have no score, and count as failures.")
     if tally.ignored:
-        print(f"  {tally.ignored:,} rows are of pairs that are not in pairs.csv, and are not used.")
+        print(
+            f"  {tally.ignored:,} rows name pairs that were not in the exported pairs.csv, and are not used."
+        )
     running.run([name])

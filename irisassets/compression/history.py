@@ -12,7 +12,7 @@ from irisassets.compression.comb import BLOCK, Comb, block_origin, find_comb
 
 HISTORY_VERSION = 1
 
-# The luminance table of ISO/IEC 10918-1, annex K, which is IJG quality 50.
+# The luminance table of ISO/IEC 10918-1, annex K: quality 50 on the Independent JPEG Group's (IJG) scale.
 STANDARD_STEPS = np.array(
     [
         [16, 11, 10, 16, 24, 40, 51, 61],

@@ -71,7 +71,7 @@ class _Encoder:
         self.files: dict[float, bytes] = {}
 
     def nearest(self, target: int) -> Compressed:
-        """Equation 3. Of two files equally near, the smaller."""
+        """The file nearest to the target (equation 3). Of two that are equally near, the smaller."""
         sizes = {setting: self.size(setting) for setting in self.codec.settings.around(self.size, target)}
         best = min(sizes, key=lambda setting: (abs(sizes[setting] - target), sizes[setting]))
         return Compressed(self.file(best), float(best), min(sizes.values()) <= target <= max(sizes.values()))
@@ -85,7 +85,7 @@ class _Encoder:
         return Compressed(self.file(best), float(best), sizes[best] <= limit)
 
     def no_larger_than(self, single: Compressed) -> Compressed:
-        """Equations 6 and 7."""
+        """The largest file after pre-compression that is no larger than the single one (equations 6 and 7)."""
         found = self.within(len(single.data), single.setting)
         return replace(found, reached=found.reached and single.reached)
 

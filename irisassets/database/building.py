@@ -150,7 +150,7 @@ def _about(store: Store, edition: str) -> Iterator[View]:
 
 
 def _in_place(query: str, types: dict[str, str]) -> str:
-    """Fails in a copy of the file.
+    """The query, made to fail if `catalog.duckdb` has been moved or copied.
 
     A filter would be skipped wherever DuckDB finds that the query has no rows. So the check is a branch of its
     own, with values that no filter can rule out beforehand. It never gives a row.

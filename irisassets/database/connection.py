@@ -30,7 +30,7 @@ def connect(store: Store, dataset: str | None = None, read_only: bool = False) -
     with TemporaryDirectory(prefix="irisassets-") as folder:
         copy = Path(folder, "catalog.duckdb")
         if _copied_edition(store.database, copy) != edition:
-            # It loads every algorithm, which most queries are spared.
+            # Imported late, since it loads every algorithm, and most queries need none.
             from irisassets.database import building
 
             copy.unlink(missing_ok=True)
@@ -52,7 +52,7 @@ def refresh(store: Store) -> None:
 
 
 def rows(connection: Connection, query: str, parameters: object = None) -> pl.DataFrame:
-    """A statement such as COPY or SET has none."""
+    """The result's rows. A statement such as COPY or SET has none."""
     result = connection.sql(query, params=parameters)
     return pl.DataFrame() if result is None else pl.DataFrame(result.pl())
 

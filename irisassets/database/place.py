@@ -18,7 +18,7 @@ MOST_STEPS_UP = 3
 def check(store: Store, mark: str) -> str:
     """A query for `in_place`, which is true or fails.
 
-    A view cannot ask which database it is in. So all must be in place that have the sequence `mark`.
+    A view cannot ask which database it is in. So it checks every attached one that has the sequence `mark`.
     """
     original = store.database.as_posix()
     complaint = (

@@ -45,7 +45,7 @@ class Catalog:
 
     def scan(self, table: str) -> pl.LazyFrame:
         """A stored table with all its columns, the bulky ones too."""
-        from irisassets.catalog import upgrade  # these load every algorithm, which `sql` is spared
+        from irisassets.catalog import upgrade  # late, since these load every algorithm
         from irisassets.tables import TABLES
 
         if table not in (known := {each.name: each for each in TABLES}):

@@ -1,6 +1,6 @@
 """From folders and manifests to labelled images and their ground truth.
 
-`synthetic` (drawn eyes) and `rings` (the eyelid-free truth) are imported by their own names.
+`synthetic` (drawn eyes) and `rings` (the whole iris, estimated from a mask) are imported by their own names.
 """
 
 from irisassets.datasets.contents import position_in

@@ -21,9 +21,8 @@ class Contents:
     listing: Listing
     images: list[str] = field(default_factory=list)  # pictures and records
     headers: dict[str, list[records.Representation]] = field(default_factory=dict)  # of each record's images
-    refused: dict[str, str] = field(
-        default_factory=dict
-    )  # other formats and damaged records, with the reason
+    # Files in other formats and damaged records, each with the reason.
+    refused: dict[str, str] = field(default_factory=dict)
 
     def image_ids(self, path: str) -> list[str]:
         """An image is named by its path. Several in one record are numbered, as in `ann/1.iso#2`."""

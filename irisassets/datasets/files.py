@@ -94,6 +94,8 @@ def parent(path: str) -> str:
 
 def summarise(files: Sequence[str]) -> str:
     """Words for an error message, such as `found 12 .zip files`."""
+    if not files:
+        return "it is empty"
     endings = Counter(Path(file).suffix.lower() or "other" for file in files).most_common(3)
     counts = " and ".join(f"{count} {ending}" for ending, count in endings)
-    return f"found {counts} file{'s' * (len(files) > 1)}" if files else "it is empty"
+    return f"found {counts} files" if len(files) > 1 else f"found {counts} file"

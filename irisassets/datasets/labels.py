@@ -20,7 +20,7 @@ _SIDES = {"l": "L", "left": "L", "os": "L", "r": "R", "right": "R", "od": "R"}
 
 @dataclass(frozen=True)
 class Labelled:
-    """An image. `subject` is the person, and `eye` names the class within it.
+    """An image. `subject` is the person, and `eye` says which of their eyes it shows.
 
     `sample` comes from the file's name, so two images of an eye may share it; `image_id` breaks the tie.
     """

@@ -1,6 +1,6 @@
 """Labels from paths: which known database, or which plain tree of folders, they follow.
 
-Wrong classes give a plausible but wrong error rate, so a path that allows two readings is an error.
+Wrong labels give a plausible but wrong error rate, so a path that allows two readings is an error.
 """
 
 import re

@@ -47,7 +47,7 @@ class _Row:
 def label_by_manifest(
     manifest: Path, contents: Contents, ground_truth: Path | None
 ) -> tuple[Survey, list[tuple[str, Skipped]]]:
-    """Label the listed files. Also give what the rows name in vain, each with its row's subject."""
+    """Label the listed files. Also give the listed files that cannot be used, each with its row's subject."""
     listing, readable = contents.listing, set(contents.images)
     required = ("path", "subject") if contents.headers else ("path", "subject", "eye")
     optional = [name for name in _COLUMNS if name not in required]
@@ -153,7 +153,7 @@ def _check_labels(manifest: Path, rows: Sequence[_Row]) -> None:
 
 
 def _as_seen(label: str) -> str:
-    """Its essence, without what an editor changes unasked: the style of quotes and dashes, and invisible signs."""
+    """A name without what an editor changes unasked: the style of quotes and dashes, and invisible signs."""
     visible = "".join(sign for sign in label if sign.isprintable())
     return essence(re.sub("[\u2010-\u2015]", "-", re.sub("[\u2018\u2019]", "'", visible)))
 

@@ -10,7 +10,7 @@ from irisassets.datasets.labels import UNKNOWN_SIDE, Labelled, Skipped, side
 def unpack(files: Sequence[Labelled], contents: Contents) -> tuple[list[Labelled], list[tuple[str, Skipped]]]:
     """The images, and those that are left out, each with its subject.
 
-    An image whose eye is in doubt is left out, since a wrong class gives a plausible but wrong error rate.
+    An image whose eye is in doubt is left out, since a wrong label gives a plausible but wrong error rate.
     """
     images, left_out = [], []
     for file in files:

@@ -125,7 +125,7 @@ def _of_view(run: Run, name: str, content: Content) -> dict[str, Any]:
     if rows := content.get("rows"):
         schema = dg.TableSchema([dg.TableColumn(heading) for heading in rows[0]])
         metadata["rows"] = dg.MetadataValue.table([dg.TableRecord(row) for row in rows], schema)
-    # A result goes without, since the UI would put this long list above its rows.
+    # A view that shows its rows gets no list of columns, since the UI would put that long list above them.
     if listed := content.get("columns"):
         metadata["dagster/column_schema"] = dg.TableSchema([dg.TableColumn(*column) for column in listed])
     return metadata | {"sql": f"FROM {name} WHERE dataset = '{run.name}'"}

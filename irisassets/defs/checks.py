@@ -31,7 +31,7 @@ def schema(store: Store, table: Table, dataset: str) -> Verdict:
         part.path for part in readable(found.parts) if scan([part.path]).collect_schema() == table.schema
     ]
     wrong = [path.name for path in found.parts if path not in fitting]
-    return not wrong, f"other columns in {', '.join(wrong)}" if wrong else f"{len(fitting)} parts"
+    return not wrong, f"unexpected columns in {', '.join(wrong)}" if wrong else f"{len(fitting)} parts"
 
 
 def unique_keys(store: Store, table: Table, dataset: str) -> Verdict:

@@ -75,8 +75,8 @@ BY_IMAGE = (
 )
 OF_METRICS = (
     "Near -1 or 1, the quality metric tells how wrong the segmentation is; near 0, it does not. The error is the "
-    "share of wrong pixels against the ground truth (visible; ring if eyelids are ignored), or against the mask "
-    "found before compression (relative)."
+    "share of wrong pixels: against the true mask (visible), against the whole true ring between pupil and limbus "
+    "(ring), or against the mask found before compression (relative)."
 )
 OF_ERRORS = (
     "It compares two shares of wrong pixels: against the mask found before compression, and against the ground "
@@ -89,8 +89,8 @@ EER = (
     "equally frequent. Lower is better."
 )
 TRIANGLE = (
-    "A segmenter with itself stands alone; with another, their boundaries are fused. Fused pairs need fusion = true, "
-    f"and ground truth for {fusion.MINIMUM_IMAGES} training images."
+    "Where row and column name the same segmenter, it is that one alone. Elsewhere the two are fused, which needs "
+    f"fusion = true in a grid, and ground truth for {fusion.MINIMUM_IMAGES} training images."
 )
 
 _correlations = partial(

@@ -25,7 +25,7 @@ DESCRIPTION = (
 
 
 class Sighting(NamedTuple):
-    """The cursor has one for each data set's fingerprint. It holds no names, which would outlast `remove`."""
+    """The cursor has one entry for each data set's fingerprint. It holds no names, which would outlast `remove`."""
 
     since: float
     handled: bool = False

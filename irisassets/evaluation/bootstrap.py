@@ -16,7 +16,7 @@ from irisassets.kernels import kernel
 
 ALPHA = 0.05  # intervals and bounds hold at 95 %
 _SEED = 1979
-_BLOCK = 64  # pairs between two looks at whether FAR has passed FRR
+_BLOCK = 64  # pairs between two checks of whether FMR has passed FNMR
 
 
 @lru_cache(maxsize=8)
@@ -140,7 +140,7 @@ def _sweep(
 ) -> NDArray[np.float32]:
     """Raise the threshold a block of pairs at a time for all replicates, and stop when all have crossed.
 
-    A replicate whose FAR has reached its FRR goes through that block again alone, to find the exact place.
+    A replicate whose FMR has reached its FNMR goes through that block again alone, to find the exact place.
     """
     replicates = weights.shape[1]
     eers = np.full(replicates, np.nan, np.float32)
@@ -164,7 +164,7 @@ def _sweep(
         still = 0
         for index in range(left):
             r = waiting[index]
-            # FAR and FRR are both multiplied by impostors * genuines, so that they are whole numbers.
+            # FMR and FNMR are both multiplied by impostors * genuines, so that they are whole numbers.
             impostors, genuines = np.int64(totals[0, r]), np.int64(totals[1, r])
             far_after, frr_after = accepted[0, r] * genuines, (genuines - accepted[1, r]) * impostors
             if far_after < frr_after:

@@ -39,7 +39,7 @@ class Pilot:
 
     @property
     def people(self) -> int:
-        """Those who have a genuine pair."""
+        """The number of people who have a genuine pair."""
         return len(self._pairs_each)
 
     def margins(self, scores: Floats, fmr: float) -> tuple[float, Floats]:
@@ -67,7 +67,7 @@ class Pilot:
             threshold=threshold,
             fnmr_before=float(refused_before.mean()),
             fnmr=float(refused.mean()),
-            # What is proved needs no caution on top.
+            # The upper bound already holds with 95 % confidence, so the cautious rise need never exceed it.
             cautious_rise=max(0.0, min(float((at_risk - refused_before).mean()), strict.upper)),
             upper_bound=strict.upper,
             margin_kept=max(usual[1], 0) / usual[0] if usual[0] > 0 else None,
@@ -87,7 +87,7 @@ class Pilot:
 
     @cached_property
     def _impostor_weights(self) -> Floats:
-        """Such that any two people count alike, however many images they have."""
+        """A weight for each impostor pair, so that any two people count alike, however many images they have."""
         one, other = self.first[~self.genuine], self.second[~self.genuine]
         images = np.bincount(self.person[np.union1d(one, other)])
         return np.asarray(1 / (images[self.person[one]] * images[self.person[other]]))

@@ -39,6 +39,8 @@ def searches(
 def identification_rates(scores: Floats, mates: Ints) -> tuple[float, float | None]:
     """The rank-1 rate, and the FNIR at `FPIR`, from the distances of each probe (rows) to the gallery (columns).
 
+    FNIR and FPIR are the false negative and the false positive identification rate.
+
     With its mate taken out of the gallery, each probe also serves as the search for a stranger. A tie for first
     place is a miss. The FNIR is None if the searches are too few for one false positive.
     """

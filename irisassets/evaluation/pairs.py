@@ -27,7 +27,7 @@ class Pairs:
 def fvc_pairs(eyes: Ints, impostors: Literal["first", "all"] = "first", cap: int = IMPOSTOR_CAP) -> Pairs:
     """Every pair within an eye, and every pair across eyes of their first images (or of all their images).
 
-    `eyes` is the class of each image, in the order of the images' names. Of more than `cap` impostor pairs,
+    `eyes` numbers the eye of each image, in the order of the images' names. Of more than `cap` impostor pairs,
     a seeded uniform sample of `cap` is kept.
     """
     if impostors not in ("first", "all"):
@@ -49,7 +49,7 @@ def fvc_pairs(eyes: Ints, impostors: Literal["first", "all"] = "first", cap: int
 
 
 def dominant_eyes(eyes: Ints) -> Mask:
-    """For each class number: whether it has far more genuine pairs than most, and such eyes supply over half of all."""
+    """For each eye: whether it has far more genuine pairs than most, and such eyes supply over half of all."""
     images = np.bincount(eyes)
     pairs = images * (images - 1) // 2
     usual = np.quantile(pairs[pairs > 0], 0.5, method="lower") if pairs.any() else 0

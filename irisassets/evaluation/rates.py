@@ -1,4 +1,7 @@
-"""Error rates of distances. A comparison is accepted when its score is at most the threshold."""
+"""Error rates of distances. A comparison is accepted when its score is at most the threshold.
+
+`far` is the false match rate (FMR), `frr` the false non-match rate (FNMR), and `eer` the equal error rate (EER).
+"""
 
 from dataclasses import dataclass
 
@@ -10,7 +13,7 @@ from irisassets.errors import InputError
 
 @dataclass(frozen=True)
 class Rates:
-    """Fractions. Ties leave the EER anywhere from `eer_low` to `eer_high`: that is no confidence interval."""
+    """Fractions. Ties leave the EER anywhere from `eer_low` to `eer_high`, which is not a confidence interval."""
 
     eer: float
     eer_low: float
@@ -21,7 +24,7 @@ class Rates:
 
 
 def error_rates(scores: Floats, genuine: Array) -> Rates:
-    """The EER as FVC2000 defines it (Maio et al. 2002), and the FRR at three fixed FARs."""
+    """The EER as FVC2000 defines it (Maio et al. 2002), and the FNMR at three fixed FMRs."""
     genuines, impostors = _sorted_sides(scores, genuine)
     _, accepted, rejected = _errors(genuines, impostors)
     far, frr = accepted * len(genuines), rejected * len(impostors)  # whole numbers compare exactly
@@ -43,7 +46,7 @@ def threshold_at_far(impostor_scores: Floats, far: float, weights: Floats | None
     It lies just below an impostor's score, so the worst score, which failures carry, is never accepted.
     """
     if not 0 <= far < 1:
-        raise InputError(f"A false accept rate of {far} is out of range. Give a fraction, such as 0.001.")
+        raise InputError(f"A false match rate of {far} is out of range. Give a fraction, such as 0.001.")
     scores = rankable(impostor_scores)
     allowed = min(int(round(far * len(scores), 6)), len(scores) - 1)  # 0.29 * 100 falls short of 29
     if allowed < (1 if far else 0):
@@ -74,7 +77,7 @@ def d_prime(scores: Floats, genuine: Array) -> float | None:
 
 
 def roc(scores: Floats, genuine: Array, points: int = 200) -> tuple[Floats, Floats, Floats]:
-    """Rising thresholds with their FAR and FRR: at most `points`, evenly spread on logarithmic axes."""
+    """Rising thresholds with their FMR and FNMR: at most `points`, evenly spread on logarithmic axes."""
     if points < 2:
         raise InputError(f"A curve of {points} points cannot hold both its ends. Ask for at least 2.")
     genuines, impostors = _sorted_sides(scores, genuine)
@@ -91,7 +94,7 @@ def _logit(count: Ints, total: int) -> Floats:
 
 
 def _errors(genuines: Floats, impostors: Floats) -> tuple[Floats, Ints, Ints]:
-    """Every distinct score and one threshold below them all, with the false accepts and rejects at each."""
+    """Every distinct score and one threshold below them all, with the false matches and non-matches at each."""
     distinct = np.unique(np.concatenate([genuines, impostors]))
     accepted = np.append(0, np.searchsorted(impostors, distinct, side="right"))
     rejected = len(genuines) - np.append(0, np.searchsorted(genuines, distinct, side="right"))

@@ -19,7 +19,7 @@ class Rise:
 
 
 def rise_in_rejections(before: Array, after: Array, subject: Ints, counts: Ints) -> Rise:
-    """The rise in FRR and its one-sided 95 % bound, from which genuine pairs are rejected before and after.
+    """The rise in FNMR and its one-sided 95 % bound, from which genuine pairs are rejected before and after.
 
     The bound allows for a subject whom the sample missed, and who loses every pair.
     """

@@ -11,14 +11,14 @@ from irisassets.arrays import Floats
 from irisassets.errors import InputError
 from irisassets.evaluation.bootstrap import ALPHA, interval
 
-TOO_FEW_SUBJECTS = 5  # by chance alone, all five change the same way once in 16 times
+TOO_FEW_SUBJECTS = 5  # by chance alone, five subjects all change the same way one time in 16
 BOUND_LEVEL = 0.01  # at which `significance_bound` gives the verdicts of Bergmüller et al.
 
 
 def significance_bound(larger_rate: float, comparisons: int) -> float:
     """The difference of two error rates that McNemar's test finds significant however their errors overlap.
 
-    For EERs `comparisons` counts all pairs, for FRRs the genuine ones. It takes pairs to be independent.
+    For EERs `comparisons` counts all pairs, for FNMRs the genuine ones. It takes pairs to be independent.
     """
     if not (0 <= larger_rate <= 1 and comparisons > 0):
         raise InputError(

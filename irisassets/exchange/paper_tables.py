@@ -30,7 +30,7 @@ _FIGURES = ("ours", "published", "difference")  # of the view reproduction
 
 @dataclass(frozen=True)
 class Layout:
-    """Spaces part the names of columns. In `values`, `eer[low,high]` has an interval, and `|` starts a block.
+    """Column names are separated by spaces. In `values`, `eer[low,high]` has an interval, and `|` starts a block.
 
     Beside the view's own columns there are `target`, a condition's ratio or size, and for contrasts `case`, which is
     that or the rival segmenter.
@@ -195,7 +195,7 @@ LAYOUTS = {
         "segmenter",
         "e1_pct e2_pct outliers",
         common="images failures",
-        note="Against the eyelid-free ring, on the test half.",
+        note="Against the whole ring between pupil and limbus, on the test half.",
     ),
     "fusion.prediction": Layout(
         "",
@@ -213,7 +213,7 @@ LAYOUTS = {
 
 
 def paper_tables(view: str, rows: pl.DataFrame, conditions: pl.DataFrame) -> dict[str, str]:
-    """By what is added to the view's name. A paper wants one split of the leaderboard, so each has its own file."""
+    """The rows for each file, by the suffix of its name. A paper wants one split of the leaderboard at a time."""
     if view != "leaderboard":
         return {"": paper_table(view, rows, conditions)}
     return {

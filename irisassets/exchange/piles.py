@@ -57,8 +57,8 @@ def as_text(score: float) -> str:
 def _out_of_place(strays: Ints, natives: Ints) -> Flags:
     """The scores that hold far more strays than the scores after them, though there should be fewer.
 
-    Both arrays count pairs by score, starting from the natives' end of the scale: the best scores for genuine
-    pairs, or the worst for impostors.
+    Both arrays count pairs by score, from one end of the scale. `natives` are the pairs that belong at that end:
+    genuine pairs at the best scores, or impostor pairs at the worst. `strays` are the pairs of the other kind.
     """
     # The scores to compare with reach far enough to hold a quarter of the other natives, and at least ten.
     natives_so_far, strays_so_far = natives.cumsum(), strays.cumsum()
@@ -99,9 +99,8 @@ def _cut_off(values: Floats, same: Ints, different: Ints) -> Flags:
     is_off_the_scale = gap > 10 * (values[-1] - values[1])
     # Saturated scores have others close behind: as many again lie in a stretch far wider than the gap.
     stretch = others[min(pile, len(others) - 1)] - values[1]
-    is_apart = (
-        gap > stretch / 2 and gap > 2 * np.diff(values[1:6]).min()
-    )  # and not by one step of a coarse scale
+    # The gap must also be more than one step of a coarse scale.
+    is_apart = gap > stretch / 2 and gap > 2 * np.diff(values[1:6]).min()
     # Fewer may be duplicates, and more a matcher that is sure of most pairs.
     has_the_size = max(15, 0.005 * same.sum()) <= pile < same.sum() / 2
     found[0] = is_off_the_scale or (has_the_size and is_apart)

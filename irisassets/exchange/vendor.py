@@ -54,7 +54,7 @@ class Export:
         )
 
     def path(self, condition: str) -> str:
-        """With {} for the image."""
+        """The path of an exported file, with {} in place of the image's name."""
         extension = (
             compression.CODECS[self.codecs[condition]].extension if self._as_it_is(condition) else "png"
         )
@@ -98,7 +98,7 @@ class Export:
                 yield condition, image, data
 
     def _labelled(self, record: bytes, kind: str, image_id: str) -> bytes:
-        """Stored records know nothing of labels, so that they outlast a change in them."""
+        """Stored records know nothing of labels, so that they stay valid when labels change."""
         image = self.run.snapshot.images[image_id]
         if image.header and image.header.kind:
             # A source that came cropped or masked is so under every condition.

@@ -10,7 +10,8 @@ from irisassets.kernels import fast_kernel
 from irisassets.quality.metric import Metric
 
 RADIUS = 4
-DIRECTIONS = np.array(  # 30 degrees apart; the (row, column) of one half of each window
+# Windows 30 degrees apart. Each is given by the (row, column) offsets of one half of it.
+DIRECTIONS = np.array(
     [
         [(0, 1), (0, 2), (0, 3), (0, 4)],
         [(1, 1), (1, 2), (2, 3), (2, 4)],

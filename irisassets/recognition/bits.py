@@ -1,11 +1,11 @@
 """Counting bits. Two loops are written in LLVM's vectors, which it compiles for any processor.
 
-Plain numba is slower at both, in µs a pair on a 2.6 GHz Xeon:
+Plain numba is slower at both. These are its µs a pair, against ours, on a 2.6 GHz Xeon:
 
                                          with AVX2       with AVX-512
-    DCT matching, `differing`            1.25 for 0.87   6.98 for 0.49
-    LG matching, `alternating_sum`       11.5 for 0.60   8.80 for 0.54
-    LG matching by counting 33 times     1.73 for 0.60   0.79 for 0.54
+    DCT matching, `differing`            1.25 vs. 0.87   6.98 vs. 0.49
+    LG matching, `alternating_sum`       11.5 vs. 0.60   8.80 vs. 0.54
+    LG matching by counting 33 times     1.73 vs. 0.60   0.79 vs. 0.54
 """
 
 from collections.abc import Callable

@@ -41,7 +41,7 @@ def unwrap_mask(image: Grey, found: Segmentation) -> Mask:
 
 
 def _lashes(dark: Mask, visible: Mask) -> Mask:
-    """The dark samples that hang together with the upper lid. The others are crypts, the best of an iris."""
+    """The dark samples that are connected to the upper lid. The others are crypts, which tell eyes apart well."""
     paths = (dark | ~visible).astype(np.uint8)
     paths[:PUPIL_ROWS] = 0
     paths[-1, COLUMNS // 2 :] = 1  # the upper half of the limbus

@@ -27,8 +27,8 @@ RIM = 0.7  # pixels from the middle of the pupil's blurred edge to where the iri
 
 LEAST_RATIO, LIMBUS_POSITIONS = 1.2, 170  # the limbus lies at 1.2 to 6.5 pupil radii
 SAME_LIMBUS = 4
-VOTE = 0.15  # a segmenter's say, where the clearest edge has 1
-CLEAR_EDGE = 0.04  # the relative step in brightness that has half a say
+VOTE = 0.15  # the weight of a segmenter's vote, where the clearest edge has 1
+CLEAR_EDGE = 0.04  # the relative step in brightness whose vote has half the weight
 OFF_CENTRE = (0.0005, 0.001)  # the cost of the squared offset from the pupil, in x and in y
 ODD_SIZE = 0.3  # the cost of a size at either end of the sensor's range, or beyond
 LIMBUS_REACH = 3.0
@@ -75,7 +75,7 @@ def _pupil(image: Grey, outlines: list[Points]) -> tuple[Ellipse, float, float]:
 
     rays = Rays(x, y, radius * np.exp(-PUPIL_REACH * logpolar.STEP), 2 * PUPIL_REACH + 1)
     rise = logpolar.rise(rays.sample(image), 2.5)
-    # Each ray has one say, so that a glint, whose edge is the strongest, cannot outvote the others.
+    # Each ray has one vote, so that a glint, whose edge is the strongest, cannot outvote the others.
     peaks = rise.max(axis=1, keepdims=True)
     edges = (rise / np.maximum(peaks, 0.7 * np.median(peaks) + 1e-3)) ** 2
     curve = np.array([PUPIL_REACH, 0.0, 0.0, 0.0, 0.0])

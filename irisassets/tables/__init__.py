@@ -29,7 +29,8 @@ from irisassets.tables.skipped_files import SKIPPED_FILES
 from irisassets.tables.standings import STANDINGS
 from irisassets.tables.variants import VARIANTS
 
-TABLES = (  # each after those that it reads
+# Each table comes after those that it reads.
+TABLES = (
     IMAGES,
     SKIPPED_FILES,
     DOMINANT_EYES,

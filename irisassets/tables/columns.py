@@ -10,18 +10,24 @@ CONDITION = {
     "condition": Column(
         pl.String, "What was done to the image, such as jpg/grey/30/q75 or none. Join on this."
     ),
-    "codec": Column(pl.String, "The last codec applied; none for the uncompressed image."),
+    "codec": Column(pl.String, "The image format, such as jpg or j2k; none for the uncompressed image."),
     "kind": Column(
         pl.String,
-        "What the codec got: the whole image, the iris cropped, or that crop with lids and sclera masked.",
+        "What was compressed: whole (the image), cropped (around the iris) or masked (that crop, with eyelids and "
+        "sclera painted flat).",
         formerly="'whole'",
     ),
     "basis": Column(
-        pl.String, "What the ratio divides: grey (width x height) or bmp24; bytes for a size in bytes.", True
+        pl.String,
+        "The uncompressed size that the ratio refers to: grey (width x height) or bmp24 (a 24-bit BMP file). It is "
+        "bytes where a size in bytes is given instead.",
+        True,
     ),
     "ratio": Column(pl.Float64, "Target compression ratio; null for a size in bytes.", True),
     "precompression": Column(
-        pl.Int32, "Quality of the JPEG pre-compression; null for single compression.", True
+        pl.Int32,
+        "Quality at which the image was first saved as a JPEG; null if it was compressed only once.",
+        True,
     ),
     "series": Column(
         pl.String,
@@ -30,9 +36,13 @@ CONDITION = {
     ),
 }
 
-SEGMENTER = {"segmenter": Column(pl.String, "Where the boundaries come from, such as caht or caht+wahet.")}
+SEGMENTER = {
+    "segmenter": Column(
+        pl.String, "The method that found the iris, such as caht, or caht+wahet for a fusion."
+    )
+}
 
-EXTRACTOR = {"extractor": Column(pl.String, "Feature extractor and its comparator.")}
+EXTRACTOR = {"extractor": Column(pl.String, "The method that makes and compares iris codes, such as lg.")}
 
 SYSTEM = (
     SEGMENTER
@@ -40,7 +50,8 @@ SYSTEM = (
     | {
         "scenario": Column(
             pl.String,
-            "The enrolled side: CCC, like the probe; CUC, uncompressed; GT, with ground-truth boundaries.",
+            "What the reference (the enrolled image) is like. CCC: compressed like the probe. CUC: uncompressed. GT: "
+            "unrolled along the ground truth's boundaries.",
         )
     }
 )

@@ -30,7 +30,7 @@ COMPRESSION_HISTORY = Table(
     version=(1, compression.HISTORY_VERSION),
     columns=columns.IMAGE
     | {
-        "verdict": Column(pl.String, "jpeg, or none_found."),
+        "verdict": Column(pl.String, "jpeg if the image is or has been a JPEG, and otherwise none_found."),
         "quality": Column(pl.Int32, "Estimated JPEG quality, 1 to 100.", True),
         "strength": Column(pl.Float64, "Strength of the evidence in the pixels."),
         "source": Column(pl.String, "Where the quality was read: header or pixels.", True),
@@ -38,7 +38,8 @@ COMPRESSION_HISTORY = Table(
         "pixel_quality": Column(pl.Int32, "The quality that the pixels show.", True),
         "lossy": Column(
             pl.Boolean,
-            "It has been a JPEG, is JPEG 2000 with the lossy wavelet, or is declared lossy. False proves nothing.",
+            "It has been a JPEG, is JPEG 2000 with the lossy wavelet, or is declared lossy. If false, it may "
+            "still have been compressed.",
             formerly="verdict = 'jpeg'",
         ),
         "record": Column(pl.Int32, "2011 or 2005, if the file is a record after ISO/IEC 19794-6.", True),

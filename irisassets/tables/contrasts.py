@@ -149,17 +149,19 @@ def _paper_bound(value: float, baseline_value: float, pairs: int | None) -> Row:
 CONTRASTS = Table(
     name="contrasts",
     does="Tests whether each setting really differs from its baseline, or only by chance.",
-    description="One row for each setting and its baseline: their difference, its paired interval and a verdict.",
+    description="One row for each result and a baseline on the same images: their difference, and whether it is "
+    "beyond chance.",
     stage="answers",
     columns={
         "comparison": Column(
             pl.String,
-            "recompressed - single, compressed - uncompressed, CUC - CCC, fused - single, or own - built in, which "
-            "is a mask folder or a plug-in against a built-in segmenter.",
+            "What is subtracted from what: 'recompressed - single', 'compressed - uncompressed', 'CUC - CCC', "
+            "'fused - single', or 'own - built in', which is a mask folder or a plug-in against a built-in segmenter.",
         ),
         "measure": Column(pl.String, "e1, iou_loss (which is 1 - IoU), eer or frr_at_far0."),
         "split": Column(
-            pl.String, "test for fusion, a split of the leaderboard for own - built in, and otherwise all."
+            pl.String,
+            "'test' for fusion, a split of the leaderboard for 'own - built in', and otherwise 'all'.",
         ),
     }
     | columns.CONDITION
@@ -177,9 +179,11 @@ CONTRASTS = Table(
             pl.Float64, "Lower end of its 95 % interval, from a paired bootstrap over subjects.", True
         ),
         "ci_high": Column(pl.Float64, "Upper end of that interval. Both are null for frr_at_far0.", True),
-        "p_adjusted": Column(pl.Float64, "The p-value, corrected by max-t for the whole family.", True),
+        "p_adjusted": Column(
+            pl.Float64, "The p-value, corrected for the number of contrasts in its family.", True
+        ),
         "significant": Column(
-            pl.Boolean, "The difference is real at the 5 % level, after that correction.", True
+            pl.Boolean, "The difference is significant at the 5 % level, after that correction.", True
         ),
         "family_size": Column(
             pl.Int64,
@@ -190,7 +194,9 @@ CONTRASTS = Table(
             pl.Float64, "The difference that Bergmüller et al. require at the 1 % level.", True
         ),
         "exceeds_paper_bound": Column(
-            pl.Boolean, "It is exceeded. That bound takes pairs as independent.", True
+            pl.Boolean,
+            "The difference exceeds it. That bound takes pairs as independent, so prefer significant.",
+            True,
         ),
     },
     key=(

@@ -77,7 +77,8 @@ def weigh(
 COSTS = Table(
     name="costs",
     does="Works out how many more false non-matches each compression causes, at the same false match rate.",
-    description="One row for each single compression, system and FMR: the FNMR before and after. People weigh equally.",
+    description="One row for each single compression, system and false match rate (FMR): the false non-match rate "
+    "(FNMR) before and after compression. Each person counts equally.",
     stage="answers",
     columns=columns.CONDITION
     | columns.SYSTEM
@@ -86,7 +87,7 @@ COSTS = Table(
             pl.Float64,
             "The false match rate that is held: 1, 0.1 or 0.01 %, or the lowest that the pairs support.",
         ),
-        "threshold": Column(pl.Float64, "Scores up to this are matches, under this condition."),
+        "threshold": Column(pl.Float64, "A score up to this is a match, under this condition."),
         "fnmr_before": Column(pl.Float64, "False non-match rate on the uncompressed images."),
         "fnmr": Column(pl.Float64, "False non-match rate under this condition."),
         "cautious_rise": Column(

@@ -117,7 +117,7 @@ def _series(comment: str) -> Column:
 DISCARDS = Table(
     name="discards",
     does="Tests whether discarding the poorest captures would lower the false non-match rate.",
-    description="One row for each measure of a capture and each system: how well the measure foretells false "
+    description="One row for each measure of a capture and each system: how well the measure predicts false "
     "non-matches on the uncompressed images.",
     stage="answers",
     columns={"measure": Column(pl.String, "A measure of iris_quality, or confidence from locations.")}
@@ -140,7 +140,7 @@ DISCARDS = Table(
         ),
         "threshold": Column(
             pl.Float64,
-            "Scores up to this match. It is the stricter of the thresholds for an FNMR of 5 % and, given 1,000 "
+            "A score up to this is a match. It is the stricter of the thresholds for an FNMR of 5 % and, given 1,000 "
             "impostor pairs, for an FMR of 0.1 %.",
         ),
         "fmr": Column(pl.Float64, "False match rate at that threshold, with nothing discarded.", True),
@@ -153,7 +153,7 @@ DISCARDS = Table(
         "curve_discarded": _series("The share of genuine pairs discarded at each step, up to one half."),
         "curve_fnmr": _series("False non-match rate of the rest."),
         "curve_images": _series("The share of images discarded."),
-        "curve_limit": _series("The poorest value kept; for dilation, its distance from 45."),
+        "curve_limit": _series("The poorest value kept; for dilation, its distance from the ideal of 45."),
     },
     key=("measure", "segmenter", "extractor"),
     per="dataset",

@@ -132,23 +132,29 @@ EERS = Table(
     | columns.SYSTEM
     | {
         "split": Column(pl.String, "all, or test for the pairs within the test half."),
-        "eer": _rate("Equal error rate as in FVC2000. Failed comparisons count with the worst score."),
+        "eer": _rate(
+            "Equal error rate (EER), as FVC2000 defines it. Failed comparisons count with the worst score."
+        ),
         "ci_low": _rate("Lower end of the EER's 95 % interval, from a bootstrap over subjects.", True),
         "ci_high": _rate(
             "Upper end of that interval. It allows for errors that a small sample missed.", True
         ),
-        "eer_tie_low": _rate("The lower of FAR and FRR at the EER's threshold."),
+        "eer_tie_low": _rate("The lower of FMR and FNMR at the EER's threshold."),
         "eer_tie_high": _rate("The higher of the two. Tied scores keep them apart."),
         "eer_without_failures": _rate("EER of the comparisons that did not fail.", True),
         "eer_without_dominant_eyes": _rate(
             "EER without the eyes in dominant_eyes; null if that is empty.", True
         ),
-        "frr_at_far0": _rate("False rejection rate with no false accept."),
-        "frr_at_far_1e3": _rate("False rejection rate at a FAR of 0.1 %; null with too few impostors.", True),
-        "frr_at_far_1e4": _rate(
-            "False rejection rate at a FAR of 0.01 %; null with too few impostors.", True
+        "frr_at_far0": _rate("False non-match rate (FNMR) at the threshold that allows no false match."),
+        "frr_at_far_1e3": _rate(
+            "FNMR at a false match rate (FMR) of 0.1 %; null with too few impostor pairs.", True
         ),
-        "d_prime": _rate("Decidability index of the comparisons that did not fail.", True),
+        "frr_at_far_1e4": _rate("FNMR at an FMR of 0.01 %; null with too few impostor pairs.", True),
+        "d_prime": _rate(
+            "How many standard deviations lie between the mean genuine and impostor scores, "
+            "without failed comparisons.",
+            True,
+        ),
         "genuine_pairs": Column(pl.Int64, "Number of genuine comparisons."),
         "impostor_pairs": Column(pl.Int64, "Number of impostor comparisons."),
         "impostors_sampled": Column(
@@ -158,16 +164,16 @@ EERS = Table(
             pl.Int64, "Images that have no code under this condition, or no score from an imported matcher."
         ),
         "failed_pairs": Column(
-            pl.Int64, "Comparisons that got the worst score for want of a code or a score."
+            pl.Int64, "Comparisons that got the worst score because a code or a score was missing."
         ),
         "subjects": Column(pl.Int64, "Number of people in the pairs."),
         "closest_impostors": Column(
             pl.String, "The impostor pair with the lowest score, which sets frr_at_far0."
         ),
         "replicates": _series("The EER in each bootstrap replicate; the same draws in every row of a split."),
-        "roc_threshold": _series("Thresholds of the ROC points.", pl.Float64),
-        "roc_far": _series("False accept rate at each."),
-        "roc_frr": _series("False rejection rate at each."),
+        "roc_threshold": _series("Thresholds of the points in the view roc.", pl.Float64),
+        "roc_far": _series("False match rate at each."),
+        "roc_frr": _series("False non-match rate at each."),
     },
     key=("condition", "segmenter", "extractor", "scenario", "split"),
     per="dataset",

@@ -54,7 +54,8 @@ def _outline(original: Original, found: Row) -> Row:
 FUSED_MASKS = Table(
     name="fused_masks",
     does="Chooses for each pair of segmenters the candidate with the least predicted error.",
-    description="One row for each uncompressed test image and fused pair: a+b with selection, a&b without.",
+    description="One row for each uncompressed test image and fused pair of segmenters. a&b always combines the two, "
+    "and a+b takes whichever of a, b and a&b has the lowest predicted error.",
     stage="fusion",
     columns=columns.IMAGE
     | columns.CONDITION

@@ -53,11 +53,15 @@ def _truth(files: dict[str, SourceFile], shape: Shape, iris_value: str | None) -
 GROUND_TRUTH = Table(
     name="ground_truth",
     does="Reads the masks and point files that say where each iris truly is.",
-    description="One row for each image with ground truth: the visible iris, and the eyelid-free ring.",
+    description="One row for each image with ground truth: the visible iris, and the whole ring from pupil to limbus.",
     stage="sources",
     version=(1, rings.VERSION),
     columns=columns.IMAGE
-    | {"estimated": Column(pl.Boolean, "The ring was estimated from the mask, for want of point files.")}
+    | {
+        "estimated": Column(
+            pl.Boolean, "The ring was estimated from the mask, since there are no point files."
+        )
+    }
     | outlines.COLUMNS,
     key=("image_id",),
     wanted=lambda _: pl.DataFrame({"images": ["all with truth"]}),

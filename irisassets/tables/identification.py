@@ -71,7 +71,8 @@ IDENTIFICATION = Table(
         "rank_1": Column(pl.Float64, "Share of the searches in which the right eye is the closest."),
         "fnir_at_fpir_1e2": Column(
             pl.Float64,
-            "Share that miss the right eye, when 1 % of strangers match someone. Null under 100 searches.",
+            "Share of the searches that miss the right eye, at the threshold where 1 % of strangers match someone. "
+            "Null under 100 searches.",
             True,
         ),
     },

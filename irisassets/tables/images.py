@@ -36,9 +36,9 @@ IMAGES = Table(
     columns=columns.IMAGE
     | {
         "subject": Column(pl.String, "The person."),
-        "eye": Column(pl.String, "Which of the subject's eyes. A subject and an eye make a class."),
+        "eye": Column(pl.String, "Which of the subject's eyes. Each eye counts as an identity of its own."),
         "sample": Column(pl.Int64, "Number of the image, from its file name."),
-        "split": Column(pl.String, "train or test."),
+        "split": Column(pl.String, "The half of the data set that the image is in: train or test."),
         "width": Column(pl.Int32, "Width in pixels."),
         "height": Column(pl.Int32, "Height in pixels."),
         "sha256": Column(pl.String, "SHA-256 of the source file."),

@@ -1,6 +1,6 @@
-"""Telling which pictures and pairs another matcher's scores are of.
+"""Telling which pictures and pairs another matcher's scores belong to.
 
-A tag stands for them. It is in the names of the exported folders and of the imported files, so that scores are
+A tag identifies them. It is in the names of the exported folders and of the imported files, so that scores are
 never taken for those of other images. It hashes content, so it outlasts any upgrade that changes no picture.
 """
 

@@ -40,7 +40,7 @@ def _on_fusion(snapshot: Snapshot) -> Iterator[str]:
             f"{len(design.subsets['train with truth'])}. Nothing else is affected."
         )
     elif design.fuses and not design.subsets["test"]:
-        yield f"{name} has no image in its test half, on which alone fusion is judged."
+        yield f"{name} has no image in its test half. Fusion is judged only on that half, so it has no results."
 
 
 def _on_pairs(snapshot: Snapshot) -> Iterator[str]:
@@ -56,7 +56,7 @@ def _on_coverage(snapshot: Snapshot) -> Iterator[str]:
     for folder in design.partial_folders:
         note = (
             f"{folder} has masks for {len(snapshot.masks[folder]):,} of the {len(snapshot.images):,} images. The "
-            "leaderboard judges it, and its rivals beside it, on those alone."
+            "leaderboard judges it and the other segmenters on those alone."
         )
         if design.trains and folder in design.unfused_folders:
             note += " It is not fused with other segmenters, since that takes a mask for every test image."

@@ -16,9 +16,8 @@ def predict(wanted: pl.LazyFrame, features: pl.LazyFrame, predictor: pl.LazyFram
         return pl.LazyFrame()
     network = fusion.Network.from_arrays({name: np.array(values) for name, values in arrays.iter_rows()})
     rows = features.collect()
-    predicted = network.predict(
-        rows.select(fusion.FEATURES).to_numpy(order="c")
-    )  # NaN for a failed candidate
+    # A failed candidate has no features, and gets NaN.
+    predicted = network.predict(rows.select(fusion.FEATURES).to_numpy(order="c"))
     return rows.lazy().select("image_id", "candidate", predicted_e2=pl.Series(predicted, nan_to_null=True))
 
 

@@ -30,7 +30,7 @@ def train(wanted: pl.LazyFrame, features: pl.LazyFrame) -> pl.DataFrame:
 PREDICTOR = Table(
     name="predictor",
     does="Trains a small network on the training half to predict a segmentation's error.",
-    description="The trained network that predicts a candidate's E2, one row for each weight.",
+    description="The trained network that predicts a fusion candidate's error E2, one row for each weight.",
     stage="fusion",
     version=(1, fusion.VERSION),
     columns={

@@ -60,7 +60,7 @@ def count(
 
 
 def _rise(pairs: pl.DataFrame, protocol: Protocol, far: float) -> Row | None:
-    """None for a FAR that the impostors are too few for."""
+    """None for a false match rate that the impostor pairs are too few to measure."""
     genuine, impostor = pairs.filter("genuine"), pairs.filter(~pl.col("genuine"))
     if genuine.is_empty() or impostor.is_empty():
         return None
@@ -86,19 +86,20 @@ def _rise(pairs: pl.DataFrame, protocol: Protocol, far: float) -> Row | None:
 REJECTIONS = Table(
     name="rejections",
     does="Counts the false non-matches that each compression adds at a fixed threshold.",
-    description="One row for each single compression, system and FAR: the errors added at a fixed threshold.",
+    description="One row for each single compression, system and false match rate: the errors that compression adds "
+    "if the threshold stays as it was set on the uncompressed images.",
     stage="answers",
     columns=columns.CONDITION
     | columns.SYSTEM
     | {
         "far": Column(
-            pl.Float64, "The false accept rate on the uncompressed images that fixes the threshold."
+            pl.Float64, "The false match rate on the uncompressed images that fixes the threshold."
         ),
-        "threshold": Column(pl.Float64, "Scores up to this are accepted."),
-        "uncompressed_frr": Column(pl.Float64, "False rejection rate before compression."),
-        "rise": Column(pl.Float64, "What compression adds to the false rejection rate."),
+        "threshold": Column(pl.Float64, "A score up to this is a match."),
+        "uncompressed_frr": Column(pl.Float64, "False non-match rate before compression."),
+        "rise": Column(pl.Float64, "What compression adds to the false non-match rate."),
         "upper_bound": Column(pl.Float64, "One-sided 95 % bound on that rise, over subjects."),
-        "far_change": Column(pl.Float64, "What compression adds to the false accept rate."),
+        "far_change": Column(pl.Float64, "What compression adds to the false match rate."),
         "subjects_changed": Column(pl.Int64, "Subjects with a genuine pair that is decided differently."),
         "subjects": Column(pl.Int64, "Subjects that have genuine pairs."),
         "genuine_pairs": Column(pl.Int64, "Number of genuine comparisons."),

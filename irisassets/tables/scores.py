@@ -119,12 +119,12 @@ SCORES = Table(
     version=(2,),
     columns=COMPARISON
     | {
-        "enrolled": Column(pl.String, "image_id of the enrolled image, the earlier by name."),
+        "enrolled": Column(pl.String, "image_id of the reference, which is the earlier of the two by name."),
         "probe": Column(pl.String, "image_id of the probe."),
         "genuine": Column(pl.Boolean, "Both images show the same eye."),
         "failed": Column(
             pl.Boolean,
-            "One side has no code, or the two have too little in common. The score is the worst possible.",
+            "One image has no code, or the two have too little in common. The score is the worst possible.",
         ),
         "score": Column(pl.Float64, "Distance: low means the same eye."),
     },

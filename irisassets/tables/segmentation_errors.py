@@ -1,4 +1,4 @@
-"""How far each mask is from the visible iris, from the eyelid-free ring, and from the original's mask."""
+"""How far each mask is from the visible iris, from the whole true ring, and from the original's mask."""
 
 import polars as pl
 
@@ -80,13 +80,14 @@ SEGMENTATION_ERRORS = Table(
     | {
         "truth": Column(
             pl.String,
-            "The reference: visible (eyelids excluded), ring (eyelid-free) or relative (the original's mask).",
+            "What the mask is compared with: visible (the true mask), ring (all between the true pupil and limbus, "
+            "also under the eyelids) or relative (the same segmenter's mask before compression).",
         ),
         "e1": Column(pl.Float64, "Share of the image's pixels that are wrong."),
         "e2": Column(pl.Float64, "Mean of the false positive and false negative rates."),
-        "true_positives": Column(pl.Int32, "Pixels that are iris in both the mask and the reference."),
+        "true_positives": Column(pl.Int32, "Pixels that are iris in both the mask and the truth."),
         "false_positives": Column(pl.Int32, "Pixels that are iris in the mask alone."),
-        "false_negatives": Column(pl.Int32, "Pixels that are iris in the reference alone."),
+        "false_negatives": Column(pl.Int32, "Pixels that are iris in the truth alone."),
         "true_negatives": Column(pl.Int32, "Pixels that are iris in neither."),
         "pupil_error": Column(
             pl.Float32,

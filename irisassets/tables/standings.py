@@ -182,8 +182,9 @@ STANDINGS = Table(
     | {
         "split": Column(
             pl.String,
-            "all: the images that every mask folder covers. test: those of them in the test half. Where folders "
-            "leave images out, also whole set, and covered by NAME for a folder that covers more than all.",
+            "The images judged. 'all' is those that every folder of supplied masks covers, and 'test' those of them "
+            "in the test half. If a folder leaves images out, 'whole set' is every image, and 'covered by NAME' "
+            "those of a folder that covers more than 'all'.",
         ),
         "measure": Column(pl.String, f"{', '.join(MEASURES)} or eer."),
         "truth": Column(
@@ -198,9 +199,11 @@ STANDINGS = Table(
         ),
         "left_out": Column(
             pl.Int64,
-            "Images of the data set, or of its test half, that the split lacks for want of a supplied mask.",
+            "Images of the data set, or of its test half, that the split lacks because no mask was supplied.",
         ),
-        "failures": Column(pl.Int64, "Images without boundaries, or for eer without a code. They stay in."),
+        "failures": Column(
+            pl.Int64, "Images without boundaries, or for eer without a code. They still count."
+        ),
         "subjects": Column(pl.Int64, "Number of people in those images."),
         "genuine_pairs": Column(pl.Int64, "Number of genuine comparisons behind the EER.", True),
         "impostor_pairs": Column(pl.Int64, "Number of impostor comparisons behind the EER.", True),

@@ -81,18 +81,16 @@ VARIANTS = Table(
             "The condition with the same codec, kind and size, but no pre-compression.",
             formerly="split_part(condition, '/q', 1)",
         ),
-        "crop_x": Column(
-            pl.Int32, "The column of the original at which the picture starts.", True, formerly="0"
-        ),
+        "crop_x": Column(pl.Int32, "The column of the original at which a crop starts.", True, formerly="0"),
         "crop_y": Column(
-            pl.Int32, "Its row. Where a crop leaves the original, it is black.", True, formerly="0"
+            pl.Int32, "The row at which it starts. Any part beyond the original is black.", True, formerly="0"
         ),
-        "target_bytes": Column(pl.Int64, "The size aimed at. At the basis bytes, no file is larger.", True),
+        "target_bytes": Column(pl.Int64, "The size aimed at. Where basis is bytes, no file is larger.", True),
         "setting": Column(pl.Float64, "The codec's own parameter that gave this file.", True),
         "bytes": Column(pl.Int64, "Size of the file; width x height for the uncompressed image.", True),
         "reached": Column(
             pl.Boolean,
-            "The codec can meet the target, and a recompressed file is no larger than the single one.",
+            "The codec can meet the target, and a recompressed file is no larger than that of single compression.",
         ),
         "bitstream": Column(pl.Binary, "The compressed file.", True, blob=True),
     }

@@ -1,5 +1,5 @@
--- How far is each single and fused segmenter from the ring, on the uncompressed test half?
--- A supplied mask has a ring fitted to it as the ground truth has. The leaderboard scores the mask itself.
+-- How far is each single and fused segmenter from the true ring, on the uncompressed test half?
+-- For a supplied mask, this scores the ring fitted to it. The leaderboard scores the mask itself.
 --
 -- e1_pct: Mean share of wrong pixels.
 -- e2_pct: Mean of the false positive and false negative rates.

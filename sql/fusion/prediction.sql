@@ -1,4 +1,4 @@
--- How well is E2 predicted on the test half, beside always answering the training half's median?
+-- How well is the error E2 predicted on the test half, compared with always answering the training half's median?
 -- The median is the constant with the least absolute error.
 --
 -- mean_absolute_error: Mean distance between predicted and true E2.

@@ -1,4 +1,5 @@
--- Table 5: errors against the ring on the test half, of each segmenter (diagonal) and each fused pair.
+-- Table 5 of Wild et al.: errors against the true ring on the test half, of each segmenter (on the diagonal) and
+-- each fused pair.
 --
 -- segmenter: The row's segmenter.
 -- e1_caht_pct, e1_ifpp_pct, e1_osiris_pct, e1_wahet_pct: Mean E1 when fused with this one.

@@ -1,4 +1,5 @@
--- Table 6: EER on the test half, of each segmenter (diagonal) and each fused pair.
+-- Table 6 of Wild et al.: equal error rate (EER) on the test half, of each segmenter (on the diagonal) and each
+-- fused pair.
 --
 -- segmenter: The row's segmenter.
 -- caht_pct, ifpp_pct, osiris_pct, wahet_pct: EER when fused with this one.

@@ -1,4 +1,4 @@
--- Which segmenter stands in each cell of the paper's triangles?
+-- Which segmenter stands in each cell of Tables 5 and 6 of Wild et al.? A step of those two views.
 --
 -- dataset: Name of the data set.
 -- first_segmenter: The row.

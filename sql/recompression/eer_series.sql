@@ -1,4 +1,5 @@
--- How do the EER and the FRR at FAR = 0 change with the ratio? (Figures 11 to 17)
+-- How do the equal error rate, and the false non-match rate with no false match, change with the ratio?
+-- (Figures 11 to 17 of Bergmüller et al.)
 SELECT
     dataset, condition, eers.codec, eers.basis, eers.ratio, eers.precompression, eers.series,
     segmenter, extractor, scenario,

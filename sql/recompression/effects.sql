@@ -1,4 +1,4 @@
--- What does JPEG pre-compression change at the same size, and does an uncompressed enrolment help?
+-- What does JPEG pre-compression change at the same size, and does an uncompressed reference help?
 --
 -- comparison: recompressed - single, or CUC - CCC.
 -- baseline_mean_bytes: Mean size achieved in the baseline.

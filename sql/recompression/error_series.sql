@@ -1,6 +1,6 @@
--- How does the mean segmentation error change with the ratio? (Figures 9 and 10)
+-- How does the mean segmentation error change with the ratio? (Figures 9 and 10 of Bergmüller et al.)
 --
--- mean_e1: Mean share of wrong pixels: the paper's mser.
+-- mean_e1: Mean share of wrong pixels, which the paper calls mser.
 -- mean_e2: Mean of the false positive and false negative rates.
 -- failures: Number of images in which the segmenter found no iris. They count as empty masks.
 WITH means AS (

@@ -1,4 +1,5 @@
--- Does the mean relative error, which needs no ground truth, follow the mean absolute error? (SRCC_A)
+-- Does the mean relative error (against the mask before compression) follow the mean absolute error (against the
+-- ground truth)? (SRCC_A)
 -- The relative means are over all images, also where only some have ground truth.
 --
 -- truth: What the absolute error is measured against: visible or ring.

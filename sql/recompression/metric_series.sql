@@ -1,4 +1,4 @@
--- How does each metric's mean change with the ratio? (Figures 3 to 7)
+-- How does each metric's mean change with the ratio? (Figures 3 to 7 of Bergmüller et al.)
 --
 -- mean_value: Mean of the values that are defined and on the metric's scale.
 -- averaged: Number of images in that mean.

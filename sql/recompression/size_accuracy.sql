@@ -1,4 +1,4 @@
--- How closely were the target sizes met? (The table under Figure 2)
+-- How closely were the target sizes met? (The table under Figure 2 of Bergmüller et al.)
 --
 -- compression: single or recompressed.
 -- mean_pct: Mean of 1 - achieved ratio / target ratio. Negative where files are smaller than their targets.

@@ -1,4 +1,5 @@
--- Table 1: SRCC_A of the full-reference metrics with CAHT's relative and absolute (visible) error under JPEG.
+-- Table 1 of Bergmüller et al.: do the metrics' means follow CAHT's mean segmentation error under JPEG? (SRCC_A)
+-- It has the metrics that compare with the original, and the truths relative and visible.
 WITH correlations AS (
     SELECT * EXCLUDE (codec, segmenter, saturated)
     FROM srcc_a

@@ -1,4 +1,5 @@
--- Table 2: SRCC_I of the full-reference metrics with CAHT's relative and absolute (visible) error under JPEG.
+-- Table 2 of Bergmüller et al.: do the metrics follow CAHT's segmentation error within one image, under JPEG? (SRCC_I)
+-- It has the metrics that compare with the original, and the truths relative and visible.
 WITH correlations AS (
     SELECT * EXCLUDE (codec, segmenter, median, ci_low, ci_high, left_out)
     FROM srcc_i

@@ -1,4 +1,5 @@
--- Table 3: SRCC_A of all metrics with WAHET's absolute (visible) error under JPEG XR.
+-- Table 3 of Bergmüller et al.: do the metrics' means follow WAHET's mean error against the visible iris, under
+-- JPEG XR? (SRCC_A)
 WITH correlations AS (
     SELECT * EXCLUDE (codec, segmenter, truth, saturated)
     FROM srcc_a

@@ -1,4 +1,5 @@
--- Table 4: SRCC_A of the relative with the absolute (visible) segmentation error.
+-- Table 4 of Bergmüller et al.: does the mean error against the mask before compression follow that against the
+-- visible iris? (SRCC_A)
 WITH correlations AS (
     SELECT * EXCLUDE (truth) FROM recompression.errors_srcc_a WHERE truth = 'visible'
 ),

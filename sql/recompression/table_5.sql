@@ -1,4 +1,5 @@
--- Table 5: SRCC_I of the relative with the absolute (visible) segmentation error.
+-- Table 5 of Bergmüller et al.: does one image's error against the mask before compression follow that against the
+-- visible iris? (SRCC_I)
 WITH correlations AS (
     SELECT * EXCLUDE (truth, median, ci_low, ci_high, left_out) FROM recompression.errors_srcc_i WHERE truth = 'visible'
 ),

@@ -1,4 +1,4 @@
--- Table 6: EER on the uncompressed images.
+-- Table 6 of Bergmüller et al.: equal error rate (EER) on the uncompressed images.
 --
 -- masek_pct: With Masek's log-Gabor code (lg).
 -- ma_pct: With Ma's wavelet code (qsw).

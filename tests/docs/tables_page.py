@@ -25,8 +25,15 @@ SHARED = (
 INTRODUCTION = """\
 # Tables and views
 
-This page is generated from their definitions. A SQL client shows the same comments. Columns marked † are bulky:
-find them in `stored.<table>`, or with `Catalog.scan`. These columns mean the same everywhere:
+This page lists every column, for anyone who [writes queries](sql.md). It is generated from the definitions, and a SQL
+client shows the same comments. Columns marked † are bulky: find them in `stored.<table>`, or with `Catalog.scan`.
+
+FMR is the false match rate (`far` in some columns), FNMR the false non-match rate (`frr`), and EER the equal error
+rate. IoU is intersection over union, and E1 and E2 are errors of a mask. SRCC is Spearman's rank correlation
+coefficient, between the means over all images (SRCC_A) or within each image (SRCC_I). [Terms](terms.md) explains these
+and the other words.
+
+These columns mean the same everywhere:
 """
 
 
@@ -40,13 +47,17 @@ def text():
 
     lines = [INTRODUCTION, *_rows({name: column.comment for name, column in SHARED.items()}), "## Tables\n"]
     for table in TABLES:
-        own = {name + " †" * c.blob: c.comment for name, c in table.columns.items() if SHARED.get(name) != c}
+        own = {
+            f"{name} †" if c.blob else name: c.comment
+            for name, c in table.columns.items()
+            if SHARED.get(name) != c
+        }
         shared = ["dataset", *(name for name, column in table.columns.items() if SHARED.get(name) == column)]
         lines += [f"### {table.name}\n", f"{table.description} It has {_names(shared)}, and:\n", *_rows(own)]
     lines.append("## Views\n")
     for view in sorted(views(), key=lambda view: ("." in view.name, view.name)):
         names = _names(name for name, *_ in listed[view.name])
-        lines += [f"### {view.name}\n", f"{view.description} Columns: {names}.\n", *_rows(view.comments)]
+        lines += [f"### {view.name}\n", f"{view.description}\n\nColumns: {names}.\n", *_rows(view.comments)]
     return "\n".join(lines)
 
 
