@@ -90,7 +90,7 @@ def _worst_cases(results: Results) -> tuple[pl.DataFrame, str]:
     )
     criteria = {
         "the images with the most wrong pixels against the visible iris": f"{wrong} WHERE truth = 'visible'",
-        "the images with the most wrong pixels against the eyelid-free ring": f"{wrong} WHERE truth = 'ring'",
+        "the images with the most wrong pixels against the whole true ring": f"{wrong} WHERE truth = 'ring'",
         "its failures and the images that it is least sure of, for want of ground truth": """
             SELECT *, -confidence AS badness, printf('confidence %.2f', confidence) AS remark FROM masks
             WHERE failure IS NOT NULL OR confidence IS NOT NULL""",

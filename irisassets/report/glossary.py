@@ -262,7 +262,7 @@ _QUALITY = [
     Entry("ISO/IEC 29794-6", "The international standard for the quality of iris images.", r"29794-6"),
     Entry(
         "Partial area",
-        "How well a measure of a capture foretells errors: 0 if the poorest captures hold all of them, and 1 for "
+        "How well a measure of a capture predicts errors: 0 if the poorest captures hold all of them, and 1 for "
         "chance.",
     ),
 ]

@@ -1,4 +1,4 @@
-"""How compression wears down the image and the segmenters, and whether a quality metric foretells their errors."""
+"""How compression wears down the image and the segmenters, and whether a quality metric predicts their errors."""
 
 import polars as pl
 
@@ -7,7 +7,7 @@ from irisassets.report.exhibits import Exhibit, Listing, filled
 from irisassets.report.headings import NAMES, Heading, heading
 from irisassets.report.results import Results
 
-TITLE, QUESTION = "Image quality", "Does a quality metric foretell segmentation errors?"
+TITLE, QUESTION = "Image quality", "Does a quality metric predict segmentation errors?"
 
 ALIKE = 0.02  # a lead in SRCC that is too small to choose a metric by
 
@@ -48,7 +48,7 @@ def finding(results: Results) -> list[str]:
     return [
         f"{verdict}: the closest, {name}, has a rank correlation (SRCC) of {srcc} with them.",
         "As an image is compressed harder, its quality falls and its mask gets worse. The SRCC says how alike the two "
-        "are in order: it is near plus or minus one if the metric foretells the error, and near zero if it says "
+        "are in order: it is near plus or minus one if the metric predicts the error, and near zero if it says "
         f"nothing. This one is the mean over all images, codecs and segmenters, with errors against "
         f"{_AGAINST[best['truth']]}.",
         *alike,
