@@ -6,6 +6,7 @@ import socket
 from irisassets.catalog import datasets, settings
 from irisassets.catalog.store import Store
 from irisassets.commands import demo
+from irisassets.database import connection
 from irisassets.defs import launch
 from irisassets.errors import InputError
 from irisassets.tables import TABLES
@@ -19,6 +20,7 @@ def ui(port: int) -> None:
         if not settings.load(store).datasets:
             demo.add_demo(store)
         datasets.prepare(store, TABLES)
+        connection.refresh(store)
         launch.serve(store, listener)
 
 

@@ -10,6 +10,7 @@ import dagster as dg
 from irisassets.catalog import datasets, settings, workers
 from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
+from irisassets.database import connection
 from irisassets.defs import changes, runs
 from irisassets.defs.home import Home
 from irisassets.defs.instance import kept_open
@@ -72,6 +73,8 @@ class Engine(dg.ConfigurableResource[Steps]):
                     f"The catalog has no data set {name!r}, and adding a partition does not make one. Add its "
                     "images in a terminal with `irisassets add NAME FOLDER`; it then shows here as a partition."
                 )
+            # So that other clients can query each table as soon as it is published.
+            connection.refresh(store)
             with datasets.locked(store, name, reporter.say, download=True) as snapshot:
                 instance.add_run_tags(run_id, {runs.INPUTS_TAG: changes.fingerprint(snapshot)})
                 run = Run(snapshot, TABLES, verify=record.tags.get(runs.VERIFY_TAG) == "true")

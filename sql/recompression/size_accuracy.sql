@@ -13,7 +13,7 @@ WITH misses AS (
 SELECT
     dataset, basis,
     CASE WHEN precompression IS NULL THEN 'single' ELSE 'recompressed' END AS compression,
-    codec,
+    codec, kind,
     avg(miss_pct) AS mean_pct,
     stddev_samp(miss_pct) AS deviation_pct,
     avg(abs(miss_pct)) AS mean_absolute_pct,

@@ -32,6 +32,7 @@ grid_edits = st.fixed_dictionaries(
         "segmenters": some_of("caht", "wahet", least=1),
         "extractors": some_of("lg", "ko", least=1),
         "impostors": st.sampled_from(["first", "all"]),
+        "kinds": some_of("whole", "masked", least=1),
         "kept_boundaries": st.booleans(),
     },
 )
@@ -84,7 +85,9 @@ def test_any_sequence_of_changes_ends_in_the_tables_of_a_fresh_run(history):
         for subject, sample in [(1, 3), (1, 4), (5, 1), (5, 2), (6, 1)]:
             support.put_eye(source, subject, sample)
         (source / "images/notes.txt").touch()
-        store = support.new_catalog(Path(folder, "old"), source, ratios=[10], fusion=True)
+        store = support.new_catalog(
+            Path(folder, "old"), source, ratios=[10], fusion=True, identification=True
+        )
         support.update(store)
         for steps, ending in history:
             for step in steps:
@@ -92,7 +95,7 @@ def test_any_sequence_of_changes_ends_in_the_tables_of_a_fresh_run(history):
             if ending == "prune":
                 maintenance.prune(store, TABLES, print)
             else:
-                support.update(store, only=TABLES if ending == "run" else TABLES[:11])
+                support.update(store, only=TABLES if ending == "run" else TABLES[:13])
         support.update(store)
 
         fresh = Store(Path(folder, "fresh"))

@@ -15,6 +15,7 @@ from irisassets.errors import InputError
 from irisassets.tables import TABLES
 from irisassets.tables.eers import EERS
 from irisassets.tables.images import IMAGES
+from irisassets.tables.locations import LOCATIONS
 from irisassets.tables.metrics import METRICS
 from irisassets.tables.scores import SCORES
 from irisassets.tables.variants import VARIANTS
@@ -149,7 +150,7 @@ def test_views_do_not_join_new_rows_to_old_ones(store, source):
     update(store)
     assert len(Catalog(store.root).sql("from srcc_a"))
     put_eye(source, 1, 1, drawn_as=7)
-    update(store, only=[IMAGES, VARIANTS, METRICS])
+    update(store, only=[IMAGES, LOCATIONS, VARIANTS, METRICS])
     with pytest.warns(UserWarning, match="Only some tables of eyes"):
         assert Catalog(store.root).sql("from srcc_a").is_empty()
 

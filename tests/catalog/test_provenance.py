@@ -98,8 +98,8 @@ def test_a_folder_of_masks_leaves_the_predictor_and_its_fusions_as_they_are(copy
     assert "caht+theirs" in after["segmenter"]
 
 
-def with_note(wanted, images, variants):
-    return METRICS_TABLE.compute(wanted, images, variants).with_columns(note=pl.lit("new"))
+def with_note(wanted, **inputs):
+    return METRICS_TABLE.compute(wanted, **inputs).with_columns(note=pl.lit("new"))
 
 
 @pytest.mark.parametrize("name", ["IITD", "zebra"])  # before and after the declaration's folder

@@ -58,7 +58,8 @@ def test_a_mistake_gets_one_clear_message(irisassets, store, tmp_path, monkeypat
 
 
 def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, source):
-    (source / "images/notes.txt").touch()
+    for harmless_and_empty in ("images/notes.txt", "images/001/L/09.png"):
+        (source / harmless_and_empty).touch()
     result = irisassets("run", "--workers", 1)
     assert not result.failed and "Problems: 1 skipped" in result.out
 

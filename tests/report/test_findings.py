@@ -95,7 +95,7 @@ def test_the_fusion_that_is_named_has_the_lowest_error_and_not_the_largest_gain(
             -0.001 AS difference, true AS significant
         ) FROM before""",
     )
-    assert "7 of 7 fusions did, and 7 beyond chance. None is lower than that of consensus: 1.92 %" in about(
+    assert "7 of 7 fusions did, and 7 beyond chance. No fusion does better than consensus: 1.92 %" in about(
         found, fusion
     )
     assert listing(found, fusion, "How many").row(0) == ("e1", 7, 7, 7)

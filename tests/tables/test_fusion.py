@@ -30,7 +30,9 @@ def test_no_label_of_the_test_half_reaches_the_predictor(copy):
 def test_fusion_takes_the_candidate_with_the_lowest_predicted_error_on_the_test_half(finished):
     tables = contents(finished)
     three = tables["predictions"].filter(pl.col("candidate").is_in(["caht", "wahet", "caht&wahet"]))
-    best = three.drop_nulls().sort("predicted_e2").group_by("image_id").first()
+    # A tie goes to the fusion, and then to the first by name.
+    ranked = three.drop_nulls().sort("predicted_e2", pl.col("candidate") != "caht&wahet", "candidate")
+    best = ranked.group_by("image_id").first()
     fused = tables["fused_masks"].filter(segmenter="caht+wahet").join(best, on="image_id")
     assert sorted(fused["image_id"]) == sorted(tables["images"].filter(split="test")["image_id"])
     assert fused["chosen"].to_list() == fused["candidate"].to_list()
@@ -52,7 +54,7 @@ def test_without_ground_truth_there_is_consensus_and_a_word_on_the_predictor(sto
     assert set(tables["segmentation_errors"]["truth"]) == {"relative"}
     assert tables["predictor"].is_empty() and tables["fused_masks"].is_empty()
     (note,) = notes.everything(planned(store))
-    assert f"needs ground truth for at least {fusion.MINIMUM_IMAGES}" in note
+    assert f"takes ground truth for at least {fusion.MINIMUM_IMAGES}" in note
 
 
 def test_a_folder_of_masks_is_one_more_segmenter(store, source):

@@ -87,7 +87,7 @@ def test_the_report_the_advice_and_the_export_are_given(irisassets, store, tmp_p
     advised = irisassets("--catalog", store.root, "advise", NAME, "--far", "0.1")
     compressed = Catalog(store.root).scan("variants").select(pl.count("bitstream")).collect().item()
     assert not advised.failed if compressed else "could be compressed" in advised.err
-    assert not re.search(r"\b(nan|inf|NaN)\b|\bNone\b(?! looks)", text + advised.out)
+    assert not re.search(r"\b(nan|inf|NaN|None)\b", text + advised.out)
 
     assert not irisassets("--catalog", store.root, "export", NAME, "--output", tmp_path / "out").failed
     assert (tmp_path / "out/tables/systems.csv").exists()

@@ -28,7 +28,7 @@ def finding(results: Results) -> list[str]:
         lowest = fusions.filter(measure=tally["measure"]).row(0, named=True)
         paragraphs.append(
             f"In {MEASURES[tally['measure']]}, {tally['better']} of {count(tally['fusions'], 'fusion')} did, and "
-            f"{tally['significant']} beyond chance. None is lower than that of "
+            f"{tally['significant']} beyond chance. No fusion does better than "
             f"{wording.system(lowest['segmenter'], lowest['extractor'])}: {percent(lowest['value'])}, where its best "
             f"input has {percent(lowest['best_input'])}."
         )

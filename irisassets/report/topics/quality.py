@@ -133,7 +133,7 @@ def _sizes(results: Results) -> list[Listing]:
             "Figure 2 of Bergmüller et al.: how closely the target ratios were met",
             "The shortfall is how far the ratio achieved stays under its target, with its standard deviation over the "
             "files. It is negative where files are smaller than asked.",
-            results["recompression.size_accuracy"].filter(pl.col("basis") != "bytes").drop("dataset"),
+            results["recompression.size_accuracy"].filter(pl.col("basis") != "bytes").drop("dataset", "kind"),
             folded=True,
         ),
     ]
