@@ -79,7 +79,7 @@ def trials(population, seed=0):
 def recommended(rows):
     """The product's own views, with each draw standing in for a data set."""
     system = {name: pl.lit(value) for name, value in SYSTEM.items()}
-    rows = rows.with_columns(**system, fmr=FMR, impostor_pairs=None, place=1)
+    rows = rows.with_columns(**system, fmr=FMR, genuine_pairs=None, impostor_pairs=None, place=1)
     with duckdb.connect() as connection:
         connection.register("costs", rows.drop("max_bytes", "mean_bytes", "place"))
         connection.register(

@@ -36,9 +36,17 @@ WITH found AS (
 )
 SELECT
     *,
-    reason IN (
-        'not an image file', 'not in the manifest', 'normalised strip, not an eye image', 'mask among the images',
-        'not a mask or a point file', 'mask with no image', 'point file with no image', 'eyelid points are not used'
-    ) AS harmless
+    CASE
+        -- Pictures in a format that is not read may well be eyes.
+        WHEN reason = 'not an image file'
+            THEN NOT regexp_matches(path, '\.(webp|gif|heic|heif|avif|jxl|jxr|dcm|raw|zip)$', 'i')
+        -- While an image lacks its ground truth, this may be it under a wrong name.
+        WHEN reason IN ('mask with no image', 'point file with no image')
+            THEN dataset NOT IN (SELECT dataset FROM images ANTI JOIN ground_truth USING (dataset, image_id))
+        ELSE reason IN (
+            'not in the manifest', 'normalised strip, not an eye image', 'mask among the images',
+            'not a mask or a point file', 'eyelid points are not used'
+        )
+    END AS harmless
 FROM found
 ORDER BY ALL

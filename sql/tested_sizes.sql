@@ -28,7 +28,7 @@ chosen AS (
 SELECT
     dataset, scenario, codec, kind, condition, max_bytes, mean_bytes, segmenter, extractor,
     fmr, fnmr_before, fnmr, fnmr - fnmr_before AS rise, cautious_rise, upper_bound, margin_kept,
-    subjects, impostor_pairs, tolerance,
+    subjects, genuine_pairs, impostor_pairs, tolerance,
     fnmr_before <= 0.2 AS usable,
     usable AND max(cautious_rise) OVER larger <= tolerance AS holds
 FROM candidates

@@ -34,6 +34,7 @@ def _names_in(registry: Registry[Any]) -> AfterValidator:
 class Grid(Section):
     """The defaults are the grid `quick`."""
 
+    like: str = "quick"  # the built-in grid that gives the keys which are left out
     codecs: Annotated[list[str], _names_in(CODECS)] = ["jpg", "j2k", "jxr"]
     kinds: Annotated[list[Kind], Field(min_length=1)] = [WHOLE]
     ratios: list[Annotated[float, Field(gt=1, le=10_000)]] = [5, 10, 20, 40, 60]
@@ -50,8 +51,16 @@ class Grid(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _bytes_replace_ratios(cls, typed: Any) -> Any:
-        return {"ratios": [], **typed} if isinstance(typed, dict) and typed.get("bytes") else typed
+    def _with_the_keys_left_out(cls, typed: Any) -> Any:
+        if not isinstance(typed, dict):
+            return typed
+        if typed.get("bytes"):
+            typed = {"ratios": [], **typed}
+        if "like" not in typed:
+            return typed
+        if (base := BUILT_IN.get(str(typed["like"]))) is None:
+            raise ValueError(f"like names a built-in grid, and not {typed['like']!r}: {', '.join(BUILT_IN)}")
+        return base.model_dump() | typed
 
     @model_validator(mode="after")
     def _of_a_sane_size(self) -> "Grid":
@@ -88,7 +97,7 @@ class PlainGrid(Grid):
     recognises: bool = True  # they get codes, scores and error rates
 
 
-BUILT_IN = {
+BUILT_IN: dict[str, Grid] = {
     "none": Grid(codecs=[]),
     "masks": Grid(
         codecs=[],

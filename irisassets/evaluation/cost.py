@@ -49,6 +49,9 @@ class Pilot:
             raise InputError(
                 f"{len(self._impostor_weights):,} impostor pairs are too few for an FMR of {fmr:g}."
             )
+        # If a matcher gives no score to any non-match, its threshold shows only in the worst score that it gives.
+        if len(given := scores[np.isfinite(scores)]):
+            threshold = min(threshold, float(given.max()))
         return threshold, threshold - scores[self.genuine].astype(np.float64)
 
     def fnmr(self, scores: Floats, fmr: float) -> float:

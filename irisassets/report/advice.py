@@ -16,10 +16,15 @@ from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row
 from irisassets.tables.scores import SCORES
 
+IN_A_GRID = 'set `{}` in the data set\'s grid. A grid of yours can start from a built-in one, with `like = "storage"`.'
+
 _SYSTEMS = """
     SELECT segmenter, extractor FROM systems
     SEMI JOIN (FROM eers WHERE codec <> 'none' AND precompression IS NULL) USING (dataset, segmenter, extractor)
     ORDER BY place"""
+_WITHOUT_BASELINE = """
+    SELECT segmenter FROM segmenters ANTI JOIN systems USING (dataset, segmenter)
+    WHERE role = 'imported' AND segmenter IN (SELECT segmenter FROM eers)"""
 _OF_THE_SYSTEM = "SEMI JOIN tested_sizes USING (dataset, segmenter, extractor)"
 _PAIRS_OF_ALL_IMAGES = """
     SELECT ((sum(images) ** 2 - sum(images ** 2)) / 2)::BIGINT
@@ -53,8 +58,9 @@ class Advice:
 
     @property
     def scenario(self) -> str:
-        """The one that the answer opens with: one side compressed, unless that was not scored."""
-        return str(self.system["scenario"])
+        """The one that the answer opens with: one side compressed, unless only the other was scored or fits."""
+        rows = self.sizes if self.question.max_bytes is None else self.choices
+        return str(rows["scenario"][0])
 
     @property
     def ranking(self) -> pl.DataFrame:
@@ -81,8 +87,9 @@ class Advice:
         return next(self.ranking.filter("best", scenario=scenario).iter_rows(named=True), None)
 
     def least_harmful(self, scenario: str) -> pl.DataFrame:
-        """For when no size will do."""
-        return _by_harm(self.sizes.filter(scenario=scenario)).head(1)
+        """For when no size will do. Then the largest of each codec and kind is beyond the tolerance."""
+        largest = pl.col("max_bytes") == pl.max("max_bytes").over("codec", "kind")
+        return _by_harm(self.sizes.filter(scenario=scenario).filter(largest)).head(1)
 
 
 def advise(store: Store, connection: database.Connection, dataset: str, question: Question) -> Advice:
@@ -90,6 +97,7 @@ def advise(store: Store, connection: database.Connection, dataset: str, question
     for sentence in database.out_of_step(connection):
         raise InputError(sentence)
     systems = database.rows(connection, _SYSTEMS)
+    _check_baseline(connection, dataset, question, systems)
     _check_names(systems, dataset, question)
     for name in ("fmr", "tolerance", "segmenter", "extractor"):
         connection.execute(f"SET VARIABLE {name} = ?", [getattr(question, name)])
@@ -109,6 +117,18 @@ def advise(store: Store, connection: database.Connection, dataset: str, question
     return Advice(
         question, sizes, choices, searches, systems, database.rows(connection, _PAIRS_OF_ALL_IMAGES).item()
     )
+
+
+def _check_baseline(
+    connection: database.Connection, dataset: str, question: Question, systems: pl.DataFrame
+) -> None:
+    """An imported matcher may lack the scores from before compression."""
+    for name in database.rows(connection, _WITHOUT_BASELINE)["segmenter"]:
+        if systems.is_empty() or name in (question.segmenter, question.extractor):
+            raise InputError(
+                f"{name} has no scores for the uncompressed images of {dataset}, so there is nothing to compare with. "
+                "Import those too: they are the rows of pairs.csv in which both files are in the folder none."
+            )
 
 
 def _check_names(systems: pl.DataFrame, dataset: str, question: Question) -> None:
@@ -134,9 +154,8 @@ def _why_not(connection: database.Connection, dataset: str) -> str:
         return f"No image of {dataset} could be compressed. The table variants has the reasons."
     if database.rows(connection, f"FROM systems WHERE impostor_pairs < {costs.LEAST_IMPOSTORS}").is_empty():
         return f"What each size costs has not been computed yet. Run `irisassets run {dataset}`."
-    return (
-        "There are too few pairs of different eyes to set a threshold. Add people, or set "
-        '`impostors = "all"` in the grid.'
+    return "There are too few pairs of different eyes to set a threshold. Add people, or " + IN_A_GRID.format(
+        'impostors = "all"'
     )
 
 
@@ -151,16 +170,18 @@ def _costs(store: Store, connection: database.Connection, dataset: str, fmr: flo
 
 
 def _fitting(sizes: pl.DataFrame, max_bytes: int) -> pl.DataFrame:
-    """Of each codec and kind the largest size that fits, and of those the least harmful first."""
+    """Of each codec and kind the least harmful size that fits, and the least harmful of those first."""
     if (fitting := sizes.filter(pl.col("max_bytes") <= max_bytes)).is_empty():
         raise InputError(
-            f"No tested size fits {max_bytes:,} bytes: the smallest is {min(sizes['max_bytes']):,}. "
-            f"Add a grid with `bytes = [{max_bytes}]` to the data set, and run it again."
+            f"No tested size fits {max_bytes:,} bytes: the smallest is {min(sizes['max_bytes']):,}. To test a smaller "
+            f"one, {IN_A_GRID.format('bytes')}"
         )
-    largest = fitting.filter(pl.col("max_bytes") == pl.max("max_bytes").over("scenario", "codec", "kind"))
-    ranked = _by_harm(largest).sort("scenario", descending=True, maintain_order=True)
+    ranked = _by_harm(fitting).unique(["scenario", "codec", "kind"], keep="first", maintain_order=True)
+    ranked = ranked.sort("scenario", descending=True, maintain_order=True)
     return ranked.with_columns(best=pl.col("scenario").is_first_distinct() & pl.col("usable"))
 
 
 def _by_harm(sizes: pl.DataFrame) -> pl.DataFrame:
-    return sizes.sort("cautious_rise", -pl.col("margin_kept"), "condition", nulls_last=True)
+    """Within the tolerance, a pair or two decide the rise, so the margin is the better guide."""
+    beyond = pl.max_horizontal("cautious_rise", "tolerance")
+    return sizes.sort(beyond, -pl.col("margin_kept"), -pl.col("max_bytes"), "condition", nulls_last=True)

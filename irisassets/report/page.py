@@ -101,6 +101,8 @@ def _versions(results: Results) -> Iterator[tuple[str, str]]:
     for name, grid in results.grids.items():
         yield (
             f"Grid {name}",
-            ", ".join(f"{key} = {value}" for key, value in grid.model_dump(mode="json").items()),
+            ", ".join(
+                f"{key} = {value}" for key, value in grid.model_dump(mode="json", exclude={"like"}).items()
+            ),
         )
     yield "Inputs", f"snapshot {tables[0].snapshot}"

@@ -5,16 +5,19 @@ import polars as pl
 from irisassets.catalog.design import UNCOMPRESSED
 from irisassets.evaluation import IMPOSTOR_CAP
 from irisassets.report import wording
-from irisassets.report.advice import Advice
+from irisassets.report.advice import IN_A_GRID, Advice
 from irisassets.report.wording import percent, points
 from irisassets.tables.mapping import Row
 
-SMALLEST_TRIED_PILOT = 25  # people, in the benchmark that warrants the rule
+# The benchmark that warrants the rule has pilots of 25 people or more, at a tolerance of 1 point. A tighter tolerance
+# takes more people in proportion, and any tolerance must amount to a few genuine pairs.
+SMALLEST_PILOT, AT_TOLERANCE, LEAST_PAIRS = 25, 0.01, 3
 RUNNERS_UP = 2
 COMPRESSED = pl.col("scenario").replace({"CUC": "one side", "CCC": "both sides"}).alias("compressed")
 KEY = (
     "One side: a compressed image meets an uncompressed one, as when a card's image meets a live capture. Both sides: "
-    "the references and the probes are compressed. The cautious rise also counts the pairs that nearly failed."
+    "the references and the probes are compressed. The cautious rise also counts the pairs that nearly failed. "
+    "Each person counts equally in these rates, where elsewhere each pair does."
 )
 _FNMR = "the false non-match rate (FNMR)"
 _AGAINST = {"CUC": "matched against uncompressed images", "CCC": "matched against each other"}
@@ -59,8 +62,9 @@ def _outlook(size: Row) -> str:
         )
     if size["upper_bound"] <= size["tolerance"]:
         return f"and {people} are enough to prove a rise of under {tolerance}"
-    if size["subjects"] < SMALLEST_TRIED_PILOT:
-        return f"but with only {people} tested, take that as a first guide"
+    too_few_people = size["subjects"] < SMALLEST_PILOT * max(1, AT_TOLERANCE / size["tolerance"])
+    if too_few_people or size["genuine_pairs"] * size["tolerance"] < LEAST_PAIRS:
+        return f"but this pilot of {people} is small for a tolerance of {tolerance}, so take that as a first guide"
     return (
         f"and with {people} tested, you can be fairly sure that it rises by under {tolerance} for others too"
     )
@@ -90,7 +94,12 @@ def remarks(advice: Advice) -> list[str]:
             "about another system or a higher FMR."
         )
     elif best := advice.best(advice.scenario):
-        said += [_over_tolerance(advice, best), _proof(advice, best), _one_to_many(advice, best)]
+        said += [
+            _over_tolerance(advice, best),
+            _smallest(advice, best),
+            _proof(advice, best),
+            _one_to_many(advice, best),
+        ]
     return [remark for remark in said if remark]
 
 
@@ -99,15 +108,16 @@ def _other_fmr(advice: Advice) -> str | None:
     if used == asked:
         return None
     needed = advice.pairs_for_fmr
+    compare_all = "To compare all pairs, " + IN_A_GRID.format('impostors = "all"')
     if needed > IMPOSTOR_CAP:
-        remedy = f"and irisassets compares at most {IMPOSTOR_CAP:,}"
+        remedy = f"and irisassets compares at most {IMPOSTOR_CAP:,}."
     elif needed <= advice.possible_impostors:
-        remedy = 'which `impostors = "all"` in the grid would give'
+        remedy = f"which these images have. {compare_all}"
     else:
-        remedy = f'or about {advice.people_for_fmr:,} people with `impostors = "all"` in the grid'
+        remedy = f"or about {advice.people_for_fmr:,} people. {compare_all}"
     return (
         f"An FMR of {wording.rate(asked)} is beyond these {pairs:,} pairs of different eyes, and {wording.rate(used)} "
-        f"is the nearest that they support. It would take at least {needed:,} pairs, {remedy}."
+        f"is the nearest that they support. It would take at least {needed:,} pairs, {remedy}"
     )
 
 
@@ -115,6 +125,13 @@ def _over_tolerance(advice: Advice, best: Row) -> str | None:
     if best["cautious_rise"] <= advice.question.tolerance:
         return None
     return f"That is more than the tolerance of {points(advice.question.tolerance)}."
+
+
+def _smallest(advice: Advice, best: Row) -> str | None:
+    alike = advice.sizes.filter(**{name: best[name] for name in ("scenario", "codec", "kind")})
+    if advice.question.max_bytes is None and best["max_bytes"] == alike["max_bytes"].min():
+        return "No smaller size of this kind was tested."
+    return None
 
 
 def _proof(advice: Advice, best: Row) -> str:
@@ -138,7 +155,7 @@ def _one_to_many(advice: Advice, best: Row) -> str:
     if (rows := searches(advice)).is_empty():
         if best["segmenter"] == best["extractor"]:
             return "One-to-many search is not measured for imported scores."
-        return "One-to-many search was not tested. Set `identification = true` in the grid."
+        return f"One-to-many search was not tested. For that, {IN_A_GRID.format('identification = true')}"
     before, after = rows.iter_rows(named=True)
     sample = ", a sample" if after["sampled"] else ""
     said = (

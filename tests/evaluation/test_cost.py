@@ -91,3 +91,11 @@ def test_a_matchers_unit_does_not_matter_and_a_failure_is_a_non_match():
 )
 def test_an_fmr_beyond_the_pairs_gives_way_to_the_nearest(asked, pairs, nearest):
     assert supported_fmr(asked, pairs) == nearest
+
+
+def test_a_matcher_that_scores_only_its_matches_still_shows_a_shrinking_margin():
+    pilot, spread = pilot_of([2] * 21), np.linspace(0, 1, 21)
+    before, after = np.full((2, len(pilot.genuine)), np.inf)
+    before[pilot.genuine], after[pilot.genuine] = spread, 0.9 + spread / 10
+    cost = pilot.cost(before, after, 0.1)
+    assert (cost.fnmr, cost.margin_kept) == (0, pytest.approx(0.1)) and cost.cautious_rise > 0.1

@@ -68,6 +68,16 @@ def test_an_imported_matcher_is_treated_like_a_built_in_one(store, pairs, tmp_pa
     assert "irisassets advise eyes --segmenter acme" in recommendation.about_the_system(ours)
 
 
+def test_a_matcher_without_uncompressed_scores_is_told_that_advice_needs_them(irisassets, store, pairs):
+    take(store, pairs.filter(~pl.col("probe").str.contains("none")).write_csv())
+    update(store)
+    assert (
+        "acme has no scores for the uncompressed images"
+        in irisassets("advise", NAME, "--segmenter", "acme").err
+    )
+    assert not irisassets("advise", NAME).failed
+
+
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_scores(store, pairs):
     def stored():
         return {file: pl.read_parquet(file).rows() for file in store.imports.rglob("*.parquet")}

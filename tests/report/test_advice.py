@@ -26,7 +26,9 @@ def connection(finished):
 def ask(finished, connection):
     """Each kind's rises at `SIZES`. With both sides compressed, they are three times as high."""
 
-    def answer(kinds, subjects=100, fnmr_before=0.01, fmr=0.001, impostor_pairs=5000, **question):
+    def answer(
+        kinds, subjects=100, pairs_each=20, fnmr_before=0.01, fmr=0.001, impostor_pairs=5000, **question
+    ):
         cells = pl.DataFrame(
             {"condition": f"{kind} {size}", "kind": kind, "max_bytes": size, "scenario": scenario}
             | {
@@ -51,6 +53,7 @@ def ask(finished, connection):
             "upper_bound": 0.0321,
             "subjects": subjects,
             "impostor_pairs": impostor_pairs,
+            "genuine_pairs": pairs_each * subjects,
         }
         connection.register(
             "planted", cells.with_columns(**{name: pl.lit(value) for name, value in same.items()})
@@ -104,14 +107,14 @@ def test_where_no_size_will_do_the_least_harmful_is_named_but_not_recommended(as
 
 
 def test_a_card_gets_the_least_harmful_way_to_fit_and_its_cost(ask):
-    kinds = {"whole": [FINE, BAD, BAD], "masked": [FINE, CLOSE, FINE]}
+    kinds = {"whole": [FINE, BAD, BAD], "masked": [FINE, CLOSE, BAD]}
     text = said(ask(kinds, max_bytes=5000))
     assert (
         text.startswith("To fit 5,000 bytes, use cropped and masked irises") and "at most 4,000 bytes" in text
     )
     assert "from 1.00 % to 1.50 %" in text and "plan for a rise of 2.00 points" in text
     assert "more than the tolerance" in text
-    with pytest.raises(InputError, match=r"smallest is 2,000.*bytes = \[1999\]"):
+    with pytest.raises(InputError, match=r"smallest is 2,000\. To test a smaller one, set `bytes`"):
         ask(kinds, max_bytes=1999)
 
 
@@ -122,18 +125,34 @@ def test_a_system_that_fails_without_compression_gets_no_size(ask, max_bytes):
     assert not advice.choices["best"].any()
 
 
-def test_a_small_pilot_is_called_a_first_guide_and_a_large_one_a_proof(ask):
-    assert "with only 15 people tested, take that as a first guide" in said(
-        ask({"masked": [FINE] * 3}, subjects=15)
-    )
-    assert "enough to prove a rise of under 4 percentage" in said(ask({"masked": [FINE] * 3}, tolerance=0.04))
+@pytest.mark.parametrize(
+    ("pilot", "outlook"),
+    [
+        ({"subjects": 24}, "first guide"),
+        ({"subjects": 25}, "fairly sure"),
+        ({"subjects": 25, "pairs_each": 1}, "first guide"),
+        ({"subjects": 100, "tolerance": 0.002}, "first guide"),
+        ({"subjects": 200, "tolerance": 0.002}, "fairly sure"),
+        ({"tolerance": 0.04}, "enough to prove"),
+    ],
+)
+def test_the_sentence_is_no_surer_than_the_pilot_allows(ask, pilot, outlook):
+    text = said(ask({"masked": [FINE] * 3}, **pilot))
+    assert outlook in text and "No smaller size of this kind was tested" in text
+
+
+def test_a_large_size_that_fails_is_named_as_what_blocks_the_smaller_ones_and_fits_no_card(ask):
+    kinds = {"masked": [BAD, FINE, FINE]}
+    text = said(ask(kinds))
+    assert "not even" in text and "8,000 bytes" in text and "plan for a rise of 9.00 points" in text
+    assert ask(kinds, max_bytes=8000).best("CUC")["max_bytes"] == 4000
 
 
 @pytest.mark.parametrize(
     ("asked", "remedy"),
     [
         # All 90 images make 3,915 pairs of different eyes, and 15 * (10,000 / 3,915) ** 0.5 is 23.97.
-        (0.001, 'at least 1,000 pairs, which `impostors = "all"` in the grid would give'),
+        (0.001, "at least 1,000 pairs, which these images have. To compare all pairs"),
         (0.0001, "at least 10,000 pairs, or about 24 people"),
     ],
 )

@@ -58,10 +58,9 @@ def test_what_was_left_out_is_named_and_a_file_name_stays_text(store, source, mo
     support.update(store)
     html = report_of(store)
     assert html.index('<section id="quality">') < html.index("Leaving out niqe")
-    assert "No compressed images of eyes were matched" in html
     # Nothing is said about what did not run.
     assert not re.search(
-        "JPEG|[Ff]us(ed|ion)|SRCC|osiris", html[html.index("<main>") : html.index('id="terms"')]
+        "JPEG|[Ff]us(ed|ion)|SRCC|osiris|File size", html[html.index("<main>") : html.index('id="terms"')]
     )
     assert "&lt;img src=x onerror" in html and "<img src=x" not in html
 

@@ -139,7 +139,7 @@ def test_every_figure_of_the_finding_stands_in_a_table(found):
 
 
 @pytest.mark.parametrize(
-    ("predicts", "answer", "titles"), [("false", "No measure", 4), ("NULL::BOOLEAN", "too few errors", 3)]
+    ("predicts", "answer", "titles"), [("false", "No measure", 4), ("NULL::BOOLEAN", "Too few people", 3)]
 )
 def test_no_limit_is_advised_on_chance(found, predicts, answer, titles):
     plant(found, "discards", f"{predicts} AS predicts")

@@ -84,3 +84,12 @@ def test_files_that_are_no_images_or_are_left_out_on_purpose_raise_no_alarm(stor
     support.update(store)
     with results.read(store, NAME) as found:
         assert data.finding(found)[0] == "Yes: 1 file could not be used."
+
+
+def test_a_picture_in_an_unread_format_and_a_misnamed_mask_are_not_harmless(store, source):
+    (source / "images/001/L/03.WEBP").touch()
+    (source / "truth/002/L/01.png").rename(source / "truth/002/L/77.png")
+    support.edit_grid(store, **CHEAP, segmenters=[])
+    support.update(store)
+    found = Catalog(store.root).sql("SELECT reason, harmless FROM problems ORDER BY ALL")
+    assert found.rows() == [("mask with no image", False), ("not an image file", False)]

@@ -36,8 +36,8 @@ def finding(results: Results) -> list[str]:
     name = best["measure"].replace("_", " ")
     if best["predicts"] is None:
         return [
-            "There are too few errors to tell which measure of a capture predicts them.",
-            f"The errors of {_system(areas)} come from too few people. Add people, or images of each eye.",
+            "Too few people had errors to tell which measure of a capture predicts them.",
+            f"That is for {_system(areas)}. Add people, or images of each eye.",
             _poor(results),
         ]
     area = (

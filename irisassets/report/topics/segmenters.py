@@ -42,6 +42,8 @@ def finding(results: Results) -> list[str]:
     else:
         return []
 
+    if best["left_out"]:
+        answer += f" That is on {_images(best)}."
     paragraphs = [details]
     for name, split in _own(results).items():
         row = results["leaderboard"].filter(segmenter=name, split=split).row(0, named=True)

@@ -11,6 +11,8 @@ TITLE, QUESTION = "File size", "How small can the images be?"
 
 
 def finding(results: Results) -> list[str]:
+    if not any(grid.codecs for grid in results.grids.values()):
+        return []
     if isinstance(advice := results.advice, str):
         return ["No size can be recommended.", advice]
     return [
@@ -95,6 +97,7 @@ def _evidence(advice: Advice) -> Listing:
         "Tolerance for the rise in FNMR": wording.points(question.tolerance),
         "People tested": f"{system['subjects']:,}",
         "People needed to prove the tolerance, with 95 % confidence": f"{advice.people_for_proof:,}",
+        "Pairs of the same eye": f"{system['genuine_pairs']:,}",
         "Pairs of different eyes": f"{system['impostor_pairs']:,}",
     }
     if system["fmr"] != question.fmr:
