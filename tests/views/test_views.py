@@ -49,7 +49,9 @@ def test_a_new_dimension_of_a_condition_cannot_be_pooled_unnoticed(store):
         for name, listed in columns(connection).items():
             names = {column for column, *_ in listed}
             if "codec" in names and "series" not in names:
-                assert names >= CONDITION.keys() - united, name
+                # The paper's tables hold whole images only.
+                fixed = {"kind"} if name.startswith("recompression.table_") else set()
+                assert names >= CONDITION.keys() - united - fixed, name
 
 
 def test_a_view_of_the_bulky_columns_is_downstream_of_their_table():
