@@ -12,14 +12,13 @@ from irisassets.arrays import Grey, Mask, Shape, window
 from irisassets.errors import Failure
 from irisassets.segmentation import Segmentation
 from irisassets.segmentation.boundaries import inside
+from irisassets.segmentation.painting import EYELID, HALF_HEIGHT, HALF_WIDTH, SCLERA
 
 VERSION = 1
 
 Kind = Literal["whole", "cropped", "masked"]
 WHOLE: Kind = "whole"
 
-HALF_WIDTH, HALF_HEIGHT = 1.6, 1.2  # of the crop, in iris radii
-SCLERA, EYELID = 200, 128
 BINOMIAL = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 
 

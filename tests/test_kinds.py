@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,8 +8,11 @@ from scipy.ndimage import binary_erosion
 
 from irisassets import kinds
 from irisassets.arrays import window
+from irisassets.compression import compress, decode
+from irisassets.datasets import synthetic
 from irisassets.errors import Failure
-from irisassets.segmentation import Contour, Ellipse, Lids, Segmentation
+from irisassets.segmentation import Contour, Ellipse, Lids, Segmentation, Sizes, segment
+from irisassets.segmentation.painting import painted_radius
 
 SHAPE = (480, 640)
 NOISE = np.random.default_rng(0).integers(1, 256, SHAPE, np.uint8)
@@ -84,3 +89,23 @@ def test_a_segmentation_seen_from_a_crop_has_the_cropped_mask(visible):
     assert np.array_equal(
         found.seen_from(150, -30, (400, 350)).mask, window(found.mask, 150, -30, (400, 350))
     )
+
+
+def test_an_iris_as_bright_as_the_painted_sclera_is_still_found_at_its_size():
+    drawn = synthetic.draw(1, "L", 1)
+    found = Segmentation(drawn.pupil, drawn.limbus, drawn.image.shape, lids=drawn.lids)
+    bright = drawn.image.copy()
+    iris = drawn.image[found.mask].astype(int)
+    bright[found.mask] = np.clip(200 + (iris - np.median(iris)) / 3, 0, 255)
+    (file,) = compress(bright, "iso", [(1000, None)], True, partial(kinds.make, kind="masked", found=found))
+    received = segment(decode("iso", file.data), "consensus", Sizes((50, 160), (160, 280)))
+    assert received.limbus.radius == pytest.approx(drawn.limbus.radius, rel=0.07)
+
+
+def test_only_a_masked_picture_states_its_iris():
+    found, on_grey = eye(upper=200.5), np.full(SHAPE, 128, np.uint8)
+    on_grey[120:360, 160:480] = synthetic.draw(1, "L", 1).image
+    assert painted_radius(kinds.make(NOISE, "masked", found)) == pytest.approx(122, abs=0.5)
+    assert [painted_radius(image) for image in (kinds.make(NOISE, "cropped", found), NOISE, on_grey)] == [
+        None
+    ] * 3

@@ -38,7 +38,7 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     return Segmentation(inner, outer, image.shape)
 
 
-SEGMENTER = Segmenter(find, version=2)
+SEGMENTER = Segmenter(find, version=3)
 
 
 def _find_pupil(image: Grey) -> Candidate:

@@ -17,6 +17,7 @@ import numpy as np
 from irisassets.arrays import Array, Grey, Shape
 from irisassets.errors import Failure
 from irisassets.segmentation.boundaries import Boundary, Contour, Ellipse
+from irisassets.segmentation.painting import painted_radius
 from irisassets.segmentation.segmenter import Segmentation, Sizes
 from irisassets.segmentation.sizes import CERTAIN, DOUBTFUL, PLAIN, find_eye
 
@@ -27,6 +28,7 @@ SUITABLE = (170, 260)  # single irises that need no scale of their own
 TOLERATED = (145, 310)  # the same in the papers' frames, with room for the error of a rough measurement
 ONE_SENSOR = 2  # a range whose largest iris is more than this many times the smallest tells no scale
 SCALES_PER_OCTAVE = 6
+STATED_WITHIN = 0.05  # of the diameter that a masked picture's size implies
 
 LEAST_FRAME, CLOSE_UP, WHOLE_EYE = (240, 320), (280, 320), (480, 640)
 SLACK = 1.15  # a frame may be this much larger before it is cropped
@@ -49,9 +51,15 @@ class Framing:
     def of(cls, image: Grey, sensor: Sizes) -> Framing:
         """The first scale that suits the eye: that of a close-up, the sensor's, or one of its own.
 
-        The first two do not rest on a measurement, so compressing an image seldom changes its scale.
+        The first two do not rest on a measurement, so compressing an image seldom changes its scale. Nor does
+        that of a masked picture, which its size states.
         """
         height, width = image.shape
+        if radius := painted_radius(image):
+            scale = IRIS / (2 * radius)
+            iris = round(2 * radius * (1 - STATED_WITHIN)), round(2 * radius * (1 + STATED_WITHIN))
+            return cls(width / 2, height / 2, scale, Sizes(USUAL_SIZES.scaled(1 / scale).pupil, iris))
+
         mean = float(np.sqrt(sensor.iris[0] * sensor.iris[1]))
         sensor_scale = 1.0 if _within(mean, CLOSE_ENOUGH) else IRIS / mean
         close_up_scale = CLOSE_UP[1] / max(width, 1)

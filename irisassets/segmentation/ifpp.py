@@ -255,4 +255,4 @@ def _strengths(response: Floats, curves: Floats) -> Floats:
     return sums
 
 
-SEGMENTER = Segmenter(find, version=3, retouch=retouch)
+SEGMENTER = Segmenter(find, version=4, retouch=retouch)

@@ -63,7 +63,7 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     return Segmentation(coarse_pupil, coarse_iris, shape, _without_lashes(image, ring, pupil))
 
 
-SEGMENTER = Segmenter(find, version=4)
+SEGMENTER = Segmenter(find, version=5)
 
 
 def _admissible(sizes: Sizes, shape: Shape) -> Sizes:

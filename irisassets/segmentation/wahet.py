@@ -210,4 +210,4 @@ def _equalise_tiles(unwrapped: Grey, tile: int) -> Grey:
     return equalised
 
 
-SEGMENTER = Segmenter(find, version=2, retouch=retouch)
+SEGMENTER = Segmenter(find, version=3, retouch=retouch)
