@@ -10,7 +10,7 @@ from irisassets.datasets.mask_iris import find_iris
 from irisassets.datasets.record_pictures import open_picture
 from irisassets.errors import Failure
 
-READER_VERSION = 2  # raise it when the same bytes give another array
+READER_VERSION = 3  # raise it when the same bytes give another array
 
 
 def read_image(data: bytes, bits: int | None = None, alone: bool = True, position: int | None = None) -> Grey:
