@@ -8,9 +8,11 @@ WITH failed AS (
     UNION ALL
     SELECT dataset, image_id, condition, 2, segmenter, failure FROM masks WHERE failure IS NOT NULL
     UNION ALL
-    SELECT dataset, image_id, condition, 3, metric, failure FROM metrics WHERE failure IS NOT NULL
+    SELECT dataset, image_id, condition, 3, segmenter, failure FROM fused_masks WHERE failure IS NOT NULL
     UNION ALL
-    SELECT dataset, image_id, condition, 4, extractor, failure FROM codes WHERE failure IS NOT NULL
+    SELECT dataset, image_id, condition, 4, metric, failure FROM metrics WHERE failure IS NOT NULL
+    UNION ALL
+    SELECT dataset, image_id, condition, 5, extractor, failure FROM codes WHERE failure IS NOT NULL
 )
 SELECT DISTINCT dataset, image_id, condition, algorithm, failure AS reason
 FROM failed

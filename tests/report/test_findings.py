@@ -109,6 +109,7 @@ def test_failed_images_are_named_with_their_mildest_condition(found, plant):
     assert len(named) == named["image_id"].n_unique() == 24 and set(named["algorithm"]) == {"wahet"}
     assert named.row(0) == ("004/R/03.png", "wahet", "none", "too dark", 7)
     assert named["condition"][1:].str.starts_with("jpg/grey/20").all()
+    assert "wahet had the most" in about(found, failures)
 
 
 def test_a_mask_that_misses_half_of_the_ring_is_named_as_bad(found, plant):

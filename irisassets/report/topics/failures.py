@@ -22,8 +22,10 @@ def finding(results: Results) -> list[str]:
     if not tally:
         return []
     clauses = [f"{what.lower()} on {count(images, 'image')}" for what, images in tally.items()]
+    most = _by_algorithm(results).row(0, named=True)
     return [
-        f"Yes: {listed(clauses)}, before or after compression.",
+        f"Yes: {listed(clauses)}, before or after compression. "
+        f"{most['algorithm']} had the most, with {most['images']:,}.",
         "Such images stay in every figure of this report. One without an iris or a code counts as the worst possible "
         "result. Failures at the smallest sizes are to be expected, and those before compression deserve a look.",
     ]
@@ -35,6 +37,7 @@ def exhibits(results: Results) -> list[Exhibit]:
     )
     return [
         Listing("How many images", "", _tally(results), headings=_HEADINGS),
+        Listing("How many for each algorithm", "Of either sort.", _by_algorithm(results)),
         Listing(
             "Images on which an algorithm gave up",
             f'{first} All of them: `irisassets sql "from failures"`',
@@ -60,6 +63,13 @@ def _tally(results: Results) -> pl.DataFrame:
     return rows.filter(pl.col("images") > 0)
 
 
+def _by_algorithm(results: Results) -> pl.DataFrame:
+    bad = results["bad_masks"].select("image_id", algorithm="segmenter")
+    rows = pl.concat([results["failures"].select(bad.columns), bad])
+    counts = rows.group_by("algorithm").agg(images=pl.n_unique("image_id"))
+    return counts.sort("images", "algorithm", descending=[True, False])
+
+
 def _mildest(results: Results, view: str, culprit: str, *more: str) -> pl.DataFrame:
     """One row for each image and culprit."""
     sizes = results["conditions"].select("condition", size=pl.coalesce("mean_bytes", "mean_target_bytes"))
@@ -69,5 +79,7 @@ def _mildest(results: Results, view: str, culprit: str, *more: str) -> pl.DataFr
     mildest = rows.sort(
         pl.col("condition") != "none", -pl.col("size"), "condition", "image_id", culprit, nulls_last=True
     )
-    named = mildest.unique(["image_id", culprit], keep="first", maintain_order=True).head(MOST_LISTED)
-    return named.select("image_id", culprit, "condition", *more, "conditions")
+    named = mildest.unique(["image_id", culprit], keep="first", maintain_order=True)
+    # So that an algorithm which fails often leaves room for the others.
+    turn = pl.int_range(pl.len()).over(culprit).rank("ordinal")
+    return named.filter(turn <= MOST_LISTED).select("image_id", culprit, "condition", *more, "conditions")

@@ -7,7 +7,7 @@ from irisassets.report.exhibits import Exhibit, Listing, filled
 from irisassets.report.headings import NAMES, Heading, heading
 from irisassets.report.results import Results
 
-TITLE, QUESTION = "Image quality", "Does a quality metric predict segmentation errors?"
+TITLE, QUESTION = "Quality and segmentation", "Does a quality metric predict segmentation errors?"
 
 ALIKE = 0.02  # a lead in SRCC that is too small to choose a metric by
 
