@@ -3,17 +3,21 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from filelock import BaseFileLock, FileLock
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 
 F = TypeVar("F", bound=Callable[..., object])
 
 _RELAXED = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_CACHES: list["_Cache"] = []
 
 
 def kernel(function: F) -> F:
@@ -26,16 +30,47 @@ def fast_kernel(function: F) -> F:
     return _compiled(function, fastmath=_RELAXED)
 
 
+def share_uncompiled() -> float:
+    """Of the kernels that have been imported, and whose machine code can be kept."""
+    return sum(not cache.holds_code() for cache in _CACHES) / max(len(_CACHES), 1)
+
+
+def lock(name: str) -> BaseFileLock:
+    """It is shared by all processes that share the machine code."""
+    return FileLock(Path(_CACHES[0].cache_path, f"{name}.lock"))
+
+
 def _compiled(function: F, **options: object) -> F:
-    dispatcher = numba.njit(error_model="numpy", **options)(function)
+    # A wrapper for callers in C would only take time to compile.
+    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     # numba raises this where it can write neither beside the source nor in a home folder, as in a container.
     with suppress(RuntimeError):
-        dispatcher._cache = _Cache(function)
+        dispatcher._cache = cache = _Cache(function)
+        dispatcher.compile = partial(_compile_once, dispatcher.compile, cache)
+        _CACHES.append(cache)
     return cast(F, dispatcher)
+
+
+def _compile_once(compile_or_load: Callable[[object], object], cache: "_Cache", signature: object) -> object:
+    """One process compiles a kernel, and those that need it meanwhile wait and load it."""
+    with ExitStack() as stack:
+        stack.enter_context(
+            global_compiler_lock
+        )  # first, or two threads could each hold what the other needs
+        with suppress(OSError):
+            stack.enter_context(FileLock(Path(cache.cache_path, f"{cache.name}.lock")))
+        return compile_or_load(signature)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """numba watches only a kernel's own file, though it compiles in the constants and kernels of other files."""
+
+    @property
+    def name(self) -> str:
+        return str(self._impl.filename_base)
+
+    def holds_code(self) -> bool:
+        return bool(self._cache_file._load_index())
 
     def _index_key(self, signature: object, codegen: object) -> object:
         used = hashlib.sha256(repr(list(_used_by(self._py_func, set()))).encode()).hexdigest()

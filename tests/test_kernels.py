@@ -1,6 +1,9 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+
+from irisassets import warm_up
 
 KERNELS = """
 import constants
@@ -57,3 +60,24 @@ def test_kernels_run_where_nothing_can_be_written(tmp_path):
     write(tmp_path)
     (blocked := tmp_path / "__pycache__").touch()  # a file where a folder would go stops even root
     assert run(tmp_path, HOME=str(blocked), XDG_CACHE_HOME=str(blocked), NUMBA_CACHE_DIR="") == ["112", "0"]
+
+
+def test_processes_that_need_a_kernel_at_once_compile_it_once(tmp_path):
+    write(tmp_path)
+    with ThreadPoolExecutor() as threads:
+        assert sorted(threads.map(run, [tmp_path] * 2)) == [["112", "0"], ["112", "1"]]
+
+
+def test_the_warm_up_compiles_nearly_every_kernel():
+    """In a process of its own, where no other test has used any."""
+    count = """
+import gc, numba, irisassets.tables
+from irisassets import kernels, warm_up
+warm_up.use_every_kernel()
+found = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]
+ours = [each for each in found if each.py_func.__module__.startswith("irisassets")]
+print(sum(bool(each.signatures) for each in ours) / len(ours), kernels.share_uncompiled())
+"""
+    used, lacking = map(float, subprocess.check_output([sys.executable, "-c", count]).split())
+    # A kernel that only others call is loaded as a part of those.
+    assert used > 0.6 and lacking < warm_up.WORTHWHILE

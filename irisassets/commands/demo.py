@@ -2,6 +2,7 @@
 
 import textwrap
 
+from irisassets import warm_up
 from irisassets.catalog import datasets, settings
 from irisassets.catalog.store import Store
 from irisassets.commands import running
@@ -36,13 +37,14 @@ def demo(workers: int | None) -> None:
     store = Store()
     store.create()
     existing = settings.load(store).datasets.get(NAME)
-    if existing is None:
-        add_demo(store)
-    elif existing.images != store.root / NAME / "images":
+    if existing and existing.images != store.root / NAME / "images":
         raise InputError(
             f"This catalog has a data set {NAME!r} of your own. Use --catalog to name another folder."
         )
-    running.run([NAME], workers)
+    with warm_up.meanwhile():
+        if existing is None:
+            add_demo(store)
+        running.run([NAME], workers)
     for title, query in HEADLINES.items():
         print(f"\n{title}\n{table(Catalog().sql(query, {'name': NAME}))}", end="")
     with connect(store, NAME) as connection:
