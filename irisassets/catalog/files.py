@@ -46,6 +46,13 @@ class SourceFile:
         position = datasets.position_in(self.path, image_id)
         return datasets.read_image(self.content(), bit_depth, alone=False, position=position)
 
+    def pixels(self, image_id: str) -> int:
+        """How many the image has by its header; 0 if it cannot be read."""
+        try:
+            return datasets.count_pixels(self.content(), datasets.position_in(self.path, image_id))
+        except Failure:
+            return 0
+
     def provenance(self, image_id: str) -> datasets.Provenance:
         return datasets.provenance_of(self.content(), datasets.position_in(self.path, image_id))
 

@@ -9,6 +9,7 @@ from irisassets.datasets.labels import Labelled, Skipped, Survey, spread
 from irisassets.datasets.pairing import pair_masks
 from irisassets.datasets.provenance import Provenance, provenance_of
 from irisassets.datasets.reading import READER_VERSION, read_image, read_mask, read_points
+from irisassets.datasets.record_pictures import count_pixels
 from irisassets.datasets.surveying import survey
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Provenance",
     "Skipped",
     "Survey",
+    "count_pixels",
     "find_bit_depth",
     "pair_masks",
     "position_in",

@@ -9,6 +9,7 @@ import logging
 import math
 import struct
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import imagecodecs
@@ -26,7 +27,7 @@ _TIFF_JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 _TIFF_INKS = {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.YCBCR: "YCbCr"}
 _J2K_START = b"\xff\x4f\xff\x51"
 _SMALLEST_TILE = 14  # bytes: the markers SOT and SOD
-_MOST_PIXELS = 50_000_000
+MOST_PIXELS = 50_000_000
 _TOO_LARGE = "over 50 megapixels"
 _DAMAGED = "cut-off or damaged image"
 
@@ -67,9 +68,23 @@ def decode(data: bytes) -> Picture:
     return picture
 
 
+def stated_pixels(data: bytes) -> int:
+    """The picture's size by its header alone. It is 0 where `decode` would not get beyond that header."""
+    pixels = 0
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # `decode` names the fault
+        if data.startswith(_TIFF_SIGNATURES):
+            with tifffile.TiffFile(io.BytesIO(data)) as file:
+                page = _largest_page(file)
+                pixels = page.imagewidth * page.imagelength
+        else:
+            with Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as image:
+                pixels = image.width * image.height
+    return pixels if pixels <= MOST_PIXELS else 0
+
+
 def decode_jpeg_ls(data: bytes, samples: int, bits: int) -> Picture:
     """Only iris records hold this format. `samples` and `bits` are what its header states."""
-    if samples > _MOST_PIXELS:
+    if samples > MOST_PIXELS:
         raise Failure(_TOO_LARGE)
     if not samples:  # the size would then come from a later segment, unchecked
         raise Failure(_DAMAGED)
@@ -83,11 +98,9 @@ def decode_jpeg_ls(data: bytes, samples: int, bits: int) -> Picture:
 
 def _tiff(data: bytes) -> Picture:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        # A thumbnail may come first, with the picture on a later page or beneath it.
-        pages = [page.aspage() for top in file.pages for page in (top, *(top.aspage().pages or ()))]
-        page = max(pages, key=lambda page: page.imagewidth * page.imagelength)
+        page = _largest_page(file)
         pixels = max(page.imagewidth * page.imagelength, page.tilewidth * page.tilelength) * page.imagedepth
-        if pixels * max(page.samplesperpixel / 4, 1) > _MOST_PIXELS:
+        if pixels * max(page.samplesperpixel / 4, 1) > MOST_PIXELS:
             raise Failure(_TOO_LARGE)
         ends = np.add(page.dataoffsets, page.databytecounts)
         if ends.max() > len(data) or len(ends) < np.prod(page.chunked):  # tifffile would fill the gaps
@@ -96,6 +109,12 @@ def _tiff(data: bytes) -> Picture:
         stored = np.concatenate(list(page.asarray(squeeze=False, maxworkers=1)[:, 0]), axis=2)
         stored = _upright(stored, page.tags.valueof("Orientation"))
         return _tiff_picture(page, stored)
+
+
+def _largest_page(file: tifffile.TiffFile) -> tifffile.TiffPage:
+    """A thumbnail may come first, with the picture on a later page or beneath it."""
+    pages = [page.aspage() for top in file.pages for page in (top, *(top.aspage().pages or ()))]
+    return max(pages, key=lambda page: page.imagewidth * page.imagelength)
 
 
 def _tiff_picture(page: tifffile.TiffPage, stored: Array) -> Picture:
@@ -122,7 +141,7 @@ def _tiff_picture(page: tifffile.TiffPage, stored: Array) -> Picture:
 
 def _other(data: bytes) -> Picture:
     with Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as image:
-        if image.width * image.height > _MOST_PIXELS:
+        if image.width * image.height > MOST_PIXELS:
             raise Failure(_TOO_LARGE)
         if image.format == "JPEG2000" and _tiles(data) * _SMALLEST_TILE > len(data):
             raise Failure(_DAMAGED)  # the decoder would set memory aside for each of them first

@@ -5,7 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from irisassets import records
-from irisassets.datasets.decoding import Picture, decode, decode_jpeg_ls, from_channels
+from irisassets.datasets.decoding import (
+    MOST_PIXELS,
+    Picture,
+    decode,
+    decode_jpeg_ls,
+    from_channels,
+    stated_pixels,
+)
 from irisassets.errors import Failure
 
 
@@ -30,6 +37,17 @@ def open_picture(data: bytes, position: int | None = None) -> Picture:
         -1 if flipped else 1 for flipped in (stored.flipped_vertically, stored.flipped_horizontally)
     )
     return Picture(picture.samples[::rows, ::columns], picture.white, negative=picture.negative)
+
+
+def count_pixels(data: bytes, position: int | None = None) -> int:
+    """Of the picture that `open_picture` would give, without decoding it."""
+    if (stored := representation(data, position)) is None:
+        return stated_pixels(data)
+    if stored.raw_shape:
+        return stored.raw_shape[0] * stored.raw_shape[1]
+    if frame := records.jpeg_ls_frame(stored.image):
+        return frame[0] if frame[0] <= MOST_PIXELS else 0
+    return stated_pixels(stored.image)
 
 
 def _raw(stored: records.Representation) -> Picture:
