@@ -97,7 +97,9 @@ def run(
         str | None,
         typer.Option(metavar="ADDRESS", help="Compute on the Dask cluster whose scheduler has this address."),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the rows to compute.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only say what is to compute, and the time and disk it takes.")
+    ] = False,
     verify: Verify = False,
 ) -> None:
     """Compute what is missing or out of date."""

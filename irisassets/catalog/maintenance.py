@@ -39,17 +39,6 @@ def outdated(run: Run) -> list[str]:
     return [table.name for table in run.tables if run.state(table) != "current" or damage(run, table)]
 
 
-def dry_run(run: Run) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "table": table.name,
-            "state": run.state(table),
-            "rows_to_compute": run.coverage(table).rows_to_compute,
-        }
-        for table in run.tables
-    )
-
-
 def disk_use(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*.parquet"))
 

@@ -126,9 +126,8 @@ class Run:
         lose any files that do not belong to them.
         """
         for table in self.tables:
-            current, found = self.state(table) == "current", self.found(table)
-            untidy = found and table not in self._marked and (found.strays or found.snapshot != self.digest)
-            if table in self.unpublished or (current and untidy):
+            current = self.state(table) == "current"
+            if table in self.unpublished or (current and self._is_untidy(table)):
                 folder, parts = self.store.folder(table.name, self.name), self.parts(table)
                 cache = self.store.cache_folder(table.name, self.name)
                 mark = self.digest if current else "incomplete"
@@ -136,6 +135,14 @@ class Run:
                 self._parts[table] = [replace(part, path=folder / part.path.name) for part in parts]
                 self._marked.add(table)
         self.unpublished.clear()
+
+    def is_settled(self) -> bool:
+        """Whether there is nothing to compute and nothing to publish."""
+        return all(self.state(table) == "current" and not self._is_untidy(table) for table in self.tables)
+
+    def _is_untidy(self, table: Table) -> bool:
+        found = self.found(table)
+        return bool(found and table not in self._marked and (found.strays or found.snapshot != self.digest))
 
     @cached_property
     def digest(self) -> str:

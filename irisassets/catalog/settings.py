@@ -99,6 +99,10 @@ class Compute(Section):
     workers: Annotated[int, Field(ge=1, le=1024)] | None = None
     dask: str | None = None
 
+    def unless(self, workers: int | None, dask: str | None) -> "Compute":
+        """These settings, overruled by what one run asks for. Asking for workers means this machine."""
+        return Compute(workers=workers or self.workers, dask=dask or (None if workers else self.dask))
+
 
 class Settings(Section):
     datasets: dict[Annotated[str, AfterValidator(check_name)], Dataset] = Field(default_factory=dict)

@@ -24,6 +24,19 @@ class Column:
     formerly: str | None = None  # its value in rows stored before it existed, in SQL that polars reads too
 
 
+@dataclass(frozen=True)
+class Price:
+    """What one cell takes for one image, or for the whole set in a table of that. It serves only the forecast.
+
+    The expressions see the columns of `wanted`, and three more: the number of `pictures` that the cell is about,
+    their mean `megapixels`, and the most `pairs` that any comparison has. `python -m benchmarks` checks them.
+    """
+
+    milliseconds: pl.Expr | float = 1
+    disk_bytes: pl.Expr | float = 50
+    memory_per_pixel: int = 0  # the bytes that a worker needs at its peak
+
+
 class Upstream:
     """What a table can be made from."""
 
@@ -81,6 +94,7 @@ class Table(Upstream):
     algorithms: Mapping[str, Registry[Any]] = field(default_factory=dict)
     compute: Callable[..., pl.DataFrame | pl.LazyFrame]
     summary: Callable[[pl.LazyFrame], pl.LazyFrame] = lambda rows: rows.select(rows=pl.len())
+    price: Price = field(default_factory=Price)
 
     # An input whose columns are only copied. Later tables do not see them, so a change redoes only this one.
     copies: str | None = None

@@ -25,11 +25,11 @@ class Workers:
 @contextmanager
 def start(count: int | None = None, dask: str | None = None) -> Iterator[Workers]:
     with ExitStack() as stack:
-        local = stack.enter_context(_processes(count or _cores()))
+        local = stack.enter_context(_processes(count or cores()))
         yield local if dask is None else stack.enter_context(_cluster(dask, local))
 
 
-def _cores() -> int:
+def cores() -> int:
     """Those that this process may use, also under a container's CPU quota."""
     from joblib import cpu_count  # it loads NumPy, which a worker must not do before it limits its threads
 

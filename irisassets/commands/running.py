@@ -1,14 +1,20 @@
 """The command `run`."""
 
-from irisassets.catalog import maintenance, settings
+import sys
+
+import polars as pl
+
+from irisassets.catalog import settings
+from irisassets.catalog.forecast import Forecast
 from irisassets.catalog.run import Run
 from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
 from irisassets.commands import for_each
 from irisassets.database import connection
+from irisassets.defs import idle
 from irisassets.errors import InputError
 from irisassets.formats import table
-from irisassets.tables import TABLES
+from irisassets.tables import TABLES, notes
 
 
 def run(
@@ -27,15 +33,30 @@ def run(
     def run_one(name: str) -> None:
         print(f"{name}: grid {', '.join(known.datasets[name].grid)}", flush=True)
         if dry_run:
-            print(table(maintenance.dry_run(Run(Snapshot(store, known, name), TABLES, verify))))
+            planned = Run(Snapshot(store, known, name), TABLES, verify)
+            forecast = Forecast(planned, TABLES, known.run.unless(workers, dask))
+            print(
+                table(forecast.tables.with_columns(pl.col(pl.Float64).round(1))),
+                *forecast.sentences(),
+                sep="\n",
+            )
             return
-        from irisassets.defs import launch
+        if not verify and (finished := idle.finished_run(store, name, _say)):
+            print("  Everything is up to date.", flush=True)
+            for note in notes.everything(finished):
+                _say(note)
+        else:
+            from irisassets.defs import launch
 
-        launch.run(store, name, workers, dask, verify)
+            launch.run(store, name, workers, dask, verify)
         _count_problems(store, name)
         print(f"  Report: {store.report(name)}")
 
     for_each(chosen, run_one)
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
 def _count_problems(store: Store, name: str) -> None:

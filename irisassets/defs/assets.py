@@ -6,7 +6,10 @@ from contextlib import suppress
 import dagster as dg
 import polars as pl
 
+from irisassets import warm_up
+from irisassets.catalog import workers
 from irisassets.catalog.fingerprints import Fingerprint
+from irisassets.catalog.forecast import Forecast
 from irisassets.catalog.grids import Grid
 from irisassets.catalog.hashing import digest
 from irisassets.catalog.run import Outcome, Run
@@ -66,22 +69,26 @@ def table_assets(partitions: dg.PartitionsDefinition, grids: Collection[Grid]) -
             run = session.run
             # Before any work, which could not be published if a later table lacks its input.
             run.require(*(upstream for table in chosen for upstream in table.reads if upstream not in chosen))
-            for note in notes.on_design(run.snapshot):
+            forecast = Forecast(run, chosen, session.compute)
+            for note in (*notes.on_design(run.snapshot), *forecast.sentences()):
                 session.reporter.say(note)
-            for table, outcome in _published(session, chosen):
-                yield _result(run, table, outcome)
+            with warm_up.meanwhile(), workers.start(forecast.workers, session.compute.dask) as pool:
+                for table, outcome in _published(session, chosen, pool):
+                    yield _result(run, table, outcome)
             for note in notes.on_imports(run):
                 session.reporter.say(note)
 
     return tables
 
 
-def _published(session: Session, tables: list[Table]) -> Iterator[tuple[Table, Outcome]]:
+def _published(
+    session: Session, tables: list[Table], pool: workers.Workers
+) -> Iterator[tuple[Table, Outcome]]:
     """Bring the tables up to date, and give each as soon as its rows can be queried."""
     waiting = {}
     for table in tables:
         with session.reporter.table(table.name) as progress:
-            outcome = waiting[table] = session.run.materialise(table, session.workers, progress)
+            outcome = waiting[table] = session.run.materialise(table, pool, progress)
         session.reporter.finished(table.name, outcome.rows, outcome.computed)
         if table is tables[-1]:
             session.run.publish()

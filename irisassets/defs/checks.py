@@ -12,7 +12,7 @@ from irisassets.catalog.coverage import overlapping
 from irisassets.catalog.parts import Damaged, scan
 from irisassets.catalog.store import Store, readable
 from irisassets.catalog.table import Table
-from irisassets.defs import runs
+from irisassets.defs import runs, tags
 from irisassets.defs.home import Home
 from irisassets.tables import TABLES
 from irisassets.tables.compression_history import COMPRESSION_HISTORY
@@ -73,7 +73,7 @@ def table_checks(home: Home, partitions: dg.PartitionsDefinition) -> dg.AssetChe
         # Checks may run alone, without the engine.
         with runs.judging(context.instance, context.run.run_id, terminal=False):
             runs.claim(context.instance, home, context.run)
-        chosen = context.run.tags.get(runs.PARTITION_TAG)
+        chosen = context.run.tags.get(tags.PARTITION)
         names = [chosen] if chosen else sorted(home.store.datasets())
         for key, name in product(context.selected_asset_check_keys, names):
             table, check = CHECKS[key]

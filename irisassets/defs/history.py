@@ -22,12 +22,11 @@ from dagster._core.storage.runs.sql_run_storage import SqlRunStorage
 from dagster_shared.error import SerializableErrorInfo
 
 from irisassets.catalog.store import delete
-from irisassets.defs import partitions, runs
+from irisassets.defs import partitions, runs, tags
 from irisassets.defs.home import Home
 from irisassets.defs.instance import opened
 from irisassets.errors import InputError
 
-BACKFILL_TAG = "dagster/backfill"
 # Dagster cannot read a failed tick that has no error.
 ERASED = SerializableErrorInfo(message="The data set was removed.", stack=[], cls_name=None)
 PATIENCE = 60  # seconds after which a tick, or a run that is starting, has ended or never will
@@ -47,7 +46,7 @@ def erase(home: Home, name: str) -> None:
         instance.delete_dynamic_partition(partitions.name(home), name)
         _erase_events(instance, home, ids)
         _erase_ticks(instance, home, name, ids)
-        _erase_backfills(instance, {run.tags[BACKFILL_TAG] for run in own if BACKFILL_TAG in run.tags})
+        _erase_backfills(instance, {run.tags[tags.BACKFILL] for run in own if tags.BACKFILL in run.tags})
         for run_id in ids:
             instance.run_storage.delete_run(run_id)
         _compact(home, name)
@@ -94,7 +93,7 @@ def _runs_of_checks(instance: dg.DagsterInstance, home: Home, name: str) -> set[
     return {
         run.run_id
         for run in filter(None, map(instance.get_run_by_id, ids))
-        if runs.PARTITION_TAG not in run.tags and run.tags.get(runs.CATALOG_TAG) == home.owner
+        if tags.PARTITION not in run.tags and run.tags.get(tags.CATALOG) == home.owner
     }
 
 
@@ -168,7 +167,7 @@ def _erase_backfills(instance: dg.DagsterInstance, ids: Collection[str]) -> None
     with storage.connect() as connection:
         for statement in (
             RunsTable.update().where(RunsTable.c.backfill_id.in_(ids)).values(backfill_id=None),
-            RunTagsTable.delete().where(RunTagsTable.c.key == BACKFILL_TAG, RunTagsTable.c.value.in_(ids)),
+            RunTagsTable.delete().where(RunTagsTable.c.key == tags.BACKFILL, RunTagsTable.c.value.in_(ids)),
             BackfillTagsTable.delete().where(BackfillTagsTable.c.backfill_id.in_(ids)),
             BulkActionsTable.delete().where(BulkActionsTable.c.key.in_(ids)),
         ):

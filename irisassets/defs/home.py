@@ -39,7 +39,11 @@ class Home:
         return str(self.store.root) if self.shared else None
 
     @property
+    def runs_database(self) -> Path:
+        return self.folder / "history" / "runs.db"
+
+    @property
     def databases(self) -> list[Path]:
         """The SQLite files that all runs share. A user's own home may use a database server instead."""
-        names = "history/runs.db", "history/runs/index.db", "schedules/schedules.db"
-        return [self.folder / name for name in names if (self.folder / name).exists()]
+        others = self.folder / "history/runs/index.db", self.folder / "schedules/schedules.db"
+        return [path for path in (self.runs_database, *others) if path.exists()]

@@ -43,7 +43,7 @@ def opened(home: Home) -> Iterator[dg.DagsterInstance]:
 def kept_open(home: Home, run_id: str) -> Iterator[None]:
     """Dagster connects anew for each event, and SQLite rewrites a database whenever its last connection closes.
 
-    That would be much of a run with nothing to do. An idle connection spares it, and blocks no one.
+    That would be much of a short run. An idle connection spares it, and blocks no one.
     """
     folder = home.folder / "history" / "runs"
     with ExitStack() as stack:

@@ -17,7 +17,7 @@ from dagster_shared.ipc import open_ipc_subprocess
 from irisassets import bundled
 from irisassets.catalog import settings
 from irisassets.catalog.store import Store
-from irisassets.defs import partitions, runs
+from irisassets.defs import partitions, runs, tags
 from irisassets.defs.build import build_defs
 from irisassets.defs.home import Home
 from irisassets.defs.instance import check, kept_open, opened
@@ -37,11 +37,11 @@ def run(
 ) -> None:
     engine = Engine(catalog=str(store.root), workers=workers, dask=dask, terminal=True)
     home, run_id = Home.of(store), str(uuid.uuid4())
-    tags = {runs.RETRIES_TAG: "0"}  # whoever typed the command sees the error, and decides
+    labels = {tags.RETRIES: "0"}  # whoever typed the command sees the error, and decides
     if verify:
-        tags[runs.VERIFY_TAG] = "true"
+        labels[tags.VERIFY] = "true"
     if home.owner:
-        tags[runs.CATALOG_TAG] = home.owner
+        labels[tags.CATALOG] = home.owner
     with opened(home) as instance:
         partitions.align(instance, home, settings.load(store).datasets)
         job = build_defs(store, engine).resolve_job_def(JOB.name)
@@ -49,7 +49,7 @@ def run(
         _stop_when_unrecorded(instance)
         try:
             with kept_open(home, run_id):
-                job.execute_in_process(QUIET, instance, name, run_id=run_id, tags=tags)
+                job.execute_in_process(QUIET, instance, name, run_id=run_id, tags=labels)
         except (dg.DagsterExecutionInterruptedError, KeyboardInterrupt):
             # Outside our own code, Dagster takes Ctrl-C for a failure.
             if (stopped := instance.get_run_by_id(run_id)) and stopped.status != dg.DagsterRunStatus.CANCELED:

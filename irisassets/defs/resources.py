@@ -1,4 +1,4 @@
-"""What the assets of one Dagster run share: the data set's lock, its snapshot, and the workers."""
+"""What the assets of one Dagster run share: the data set's lock, its snapshot, and where to compute."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -7,11 +7,11 @@ from functools import cache
 
 import dagster as dg
 
-from irisassets.catalog import datasets, settings, workers
+from irisassets.catalog import datasets, settings
 from irisassets.catalog.run import Run
 from irisassets.catalog.store import Store
 from irisassets.database import connection
-from irisassets.defs import changes, runs
+from irisassets.defs import changes, runs, tags
 from irisassets.defs.home import Home
 from irisassets.defs.instance import kept_open
 from irisassets.errors import InputError
@@ -22,7 +22,7 @@ from irisassets.tables import TABLES
 @dataclass
 class Session:
     run: Run
-    workers: workers.Workers
+    compute: settings.Compute
     reporter: Reporter
 
 
@@ -63,7 +63,7 @@ class Engine(dg.ConfigurableResource[Steps]):
         store.require()
         home, run_id = Home.of(store), record.run_id
         runs.claim(instance, home, record)
-        if (name := record.tags.get(runs.PARTITION_TAG)) is None:
+        if (name := record.tags.get(tags.PARTITION)) is None:
             raise InputError("A run covers one data set. Choose it as the partition.")
         # This run resumes their work.
         runs.end_abandoned(instance, home, without_retry=name)
@@ -76,9 +76,6 @@ class Engine(dg.ConfigurableResource[Steps]):
             # So that other clients can query each table as soon as it is published.
             connection.refresh(store)
             with datasets.locked(store, name, reporter.say, download=True) as snapshot:
-                instance.add_run_tags(run_id, {runs.INPUTS_TAG: changes.fingerprint(snapshot)})
-                run = Run(snapshot, TABLES, verify=record.tags.get(runs.VERIFY_TAG) == "true")
-                usual = settings.load(store).run
-                dask = self.dask or (None if self.workers else usual.dask)
-                with workers.start(self.workers or usual.workers, dask) as pool:
-                    yield Session(run, pool, reporter)
+                instance.add_run_tags(run_id, {tags.INPUTS: changes.fingerprint(snapshot)})
+                run = Run(snapshot, TABLES, verify=record.tags.get(tags.VERIFY) == "true")
+                yield Session(run, settings.load(store).run.unless(self.workers, self.dask), reporter)

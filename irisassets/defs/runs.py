@@ -8,34 +8,29 @@ import dagster as dg
 from filelock import FileLock, Timeout
 
 from irisassets.catalog.files import SourceChanged
+from irisassets.defs import tags
 from irisassets.defs.home import Home
 from irisassets.defs.mistakes import Mistake
 from irisassets.errors import InputError
-
-PARTITION_TAG = "dagster/partition"
-RETRIES_TAG = "dagster/max_retries"
-CATALOG_TAG = "irisassets/catalog"  # only in a shared home
-INPUTS_TAG = "irisassets/inputs"  # the fingerprint of what the run set out from
-VERIFY_TAG = "irisassets/verify"  # a tag, since run config would have to repeat the catalog's path
 
 
 def of_dataset(
     instance: dg.DagsterInstance, home: Home, name: str, limit: int | None = None
 ) -> list[dg.RunRecord]:
     """The newest first."""
-    tags = {PARTITION_TAG: name} | ({CATALOG_TAG: home.owner} if home.owner else {})
-    records = instance.get_run_records(dg.RunsFilter(tags=tags), limit)
-    return [record for record in records if record.dagster_run.tags.get(CATALOG_TAG) == home.owner]
+    wanted = {tags.PARTITION: name} | ({tags.CATALOG: home.owner} if home.owner else {})
+    records = instance.get_run_records(dg.RunsFilter(tags=wanted), limit)
+    return [record for record in records if record.dagster_run.tags.get(tags.CATALOG) == home.owner]
 
 
 def claim(instance: dg.DagsterInstance, home: Home, run: dg.DagsterRun) -> None:
     """A re-execution inherits the tags of the run before it, also those that only held for that one."""
-    if (owner := run.tags.get(CATALOG_TAG)) not in (None, home.owner):
+    if (owner := run.tags.get(tags.CATALOG)) not in (None, home.owner):
         raise InputError(f"This run belongs to the catalog {owner}. Re-execute it from that catalog's UI.")
     if home.owner:
-        instance.add_run_tags(run.run_id, {CATALOG_TAG: home.owner})
-    if run.parent_run_id and run.tags.get(RETRIES_TAG) == "0":
-        instance.add_run_tags(run.run_id, {RETRIES_TAG: str(instance.run_retries_max_retries)})
+        instance.add_run_tags(run.run_id, {tags.CATALOG: home.owner})
+    if run.parent_run_id and run.tags.get(tags.RETRIES) == "0":
+        instance.add_run_tags(run.run_id, {tags.RETRIES: str(instance.run_retries_max_retries)})
 
 
 @contextmanager
@@ -45,7 +40,7 @@ def judging(instance: dg.DagsterInstance, run_id: str, terminal: bool) -> Iterat
         yield
     except InputError as error:
         if not isinstance(error, SourceChanged):
-            instance.add_run_tags(run_id, {RETRIES_TAG: "0"})
+            instance.add_run_tags(run_id, {tags.RETRIES: "0"})
         raise Mistake(error) from None
     except dg.DagsterExecutionInterruptedError:
         if terminal and (run := instance.get_run_by_id(run_id)):
@@ -76,13 +71,13 @@ def end_abandoned(instance: dg.DagsterInstance, home: Home, without_retry: str |
         for path in list(home.store.root.glob("locks/*.run")):
             # A copied catalog has the files of the original's runs too.
             run = instance.get_run_by_id(path.stem)
-            if run is None or run.tags.get(CATALOG_TAG) != home.owner:
+            if run is None or run.tags.get(tags.CATALOG) != home.owner:
                 continue
             with suppress(Timeout), FileLock(path).acquire(blocking=False):
                 if run.status == dg.DagsterRunStatus.CANCELING:
                     instance.report_run_canceled(run)
                 elif not run.is_finished:
-                    if run.tags.get(PARTITION_TAG) == without_retry:
-                        instance.add_run_tags(run.run_id, {RETRIES_TAG: "0"})
+                    if run.tags.get(tags.PARTITION) == without_retry:
+                        instance.add_run_tags(run.run_id, {tags.RETRIES: "0"})
                     instance.report_run_failed(run, "Its process was killed. The work so far is kept.")
                 path.unlink(missing_ok=True)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import dagster as dg
 
 from irisassets.catalog import settings
-from irisassets.defs import partitions
+from irisassets.defs import partitions, tags
 from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
 from irisassets.defs.mistakes import plainly
-from irisassets.defs.runs import VERIFY_TAG
 from irisassets.errors import InputError
 
 DESCRIPTION = (
@@ -27,7 +26,7 @@ def nightly_schedule(home: Home, when: settings.Schedule) -> dg.ScheduleDefiniti
         partitions.align(context.instance, home, names)
         for name in sorted(store.datasets() & names.keys()):
             if not store.is_locked(name):
-                yield dg.RunRequest(run_key=name, partition_key=name, tags={VERIFY_TAG: "true"})
+                yield dg.RunRequest(run_key=name, partition_key=name, tags={tags.VERIFY: "true"})
 
     running = dg.DefaultScheduleStatus.RUNNING
     try:

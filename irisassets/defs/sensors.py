@@ -9,7 +9,7 @@ import dagster as dg
 from irisassets.catalog import datasets, maintenance, settings
 from irisassets.catalog.run import Run
 from irisassets.catalog.snapshot import Snapshot
-from irisassets.defs import partitions, runs
+from irisassets.defs import partitions, runs, tags
 from irisassets.defs.changes import fingerprint
 from irisassets.defs.home import Home
 from irisassets.defs.jobs import JOB
@@ -59,7 +59,7 @@ def change_sensor(home: Home, seconds: int) -> dg.SensorDefinition:
                 if now in before and not seen.handled and not store.is_locked(name):
                     untried = name in store.datasets() and not _tried(instance, home, name, now, seen.since)
                     if untried and _may_be_stale(snapshot):
-                        requests.append(dg.RunRequest(partition_key=name, tags={runs.INPUTS_TAG: now}))
+                        requests.append(dg.RunRequest(partition_key=name, tags={tags.INPUTS: now}))
                     seen = Sighting(seen.since, handled=True)
                 cursor[now] = seen
             except (InputError, OSError) as error:
@@ -79,11 +79,11 @@ def _tried(instance: dg.DagsterInstance, home: Home, name: str, inputs: str, sin
         run = record.dagster_run
         if run.status not in (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED):
             whole = not run.asset_selection or {dg.AssetKey(t.name) for t in TABLES} <= run.asset_selection
-            return whole and run.tags.get(runs.INPUTS_TAG) == inputs
-        if runs.INPUTS_TAG not in run.tags:  # it was cancelled before it had looked at its inputs
-            instance.add_run_tags(run.run_id, {runs.INPUTS_TAG: inputs})
+            return whole and run.tags.get(tags.INPUTS) == inputs
+        if tags.INPUTS not in run.tags:  # it was cancelled before it had looked at its inputs
+            instance.add_run_tags(run.run_id, {tags.INPUTS: inputs})
             return True
-        return run.tags[runs.INPUTS_TAG] == inputs or since <= (record.end_time or time.time())
+        return run.tags[tags.INPUTS] == inputs or since <= (record.end_time or time.time())
     return False
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from irisassets import Catalog, quality, segmentation
 from irisassets.catalog import datasets, maintenance, parts, settings
+from irisassets.catalog.forecast import Forecast
 from irisassets.catalog.store import Store
 from irisassets.errors import InputError
 from irisassets.tables import TABLES
@@ -200,7 +201,9 @@ def test_a_newer_format_is_refused_by_name(store, monkeypatch):
 
 def test_a_dry_run_counts_what_a_run_computes(ran, store, source):
     put_eye(source, 4, 1)
-    expected = dict(maintenance.dry_run(planned(store)).select("table", "rows_to_compute").rows())
+    expected = dict(
+        Forecast(planned(store), TABLES, settings.Compute()).tables.select("table", "rows_to_compute").rows()
+    )
     computed = update(store)
     exact = (
         "images",

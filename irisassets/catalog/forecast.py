@@ -1,0 +1,132 @@
+"""How long a run will take, and how much disk and memory, before it has computed anything."""
+
+import math
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from statistics import fmean
+
+import numpy as np
+import polars as pl
+
+from irisassets import kernels
+from irisassets.catalog import memory
+from irisassets.catalog.fingerprints import REGISTRIES
+from irisassets.catalog.run import Run
+from irisassets.catalog.settings import Compute
+from irisassets.catalog.table import Table
+from irisassets.catalog.workers import cores
+from irisassets.errors import InputError
+
+# On the machine that the prices were measured on.
+YARDSTICK_SECONDS = 0.0045
+START_SECONDS = 12.0  # that no worker shares: Dagster, the views and the report
+COMPILE_SECONDS = 40.0
+
+PROCESS_BYTES = 500_000_000  # of the run's own process, and of each worker before it opens an image
+
+
+@dataclass(frozen=True)
+class Forecast:
+    run: Run
+    chosen: Sequence[Table]
+    compute: Compute
+
+    @cached_property
+    def tables(self) -> pl.DataFrame:
+        """What each table lacks, and what that takes on this machine."""
+        rows = []
+        for table in self.chosen:
+            count, seconds, size = self._lacking(table)
+            rows.append((table.name, self.run.state(table), count, _slowness() * seconds, size / 1e6))
+        names = ["table", "state", "rows_to_compute", "cpu_seconds", "megabytes"]
+        return pl.DataFrame(rows, names, orient="row")
+
+    @cached_property
+    def wanted_workers(self) -> int:
+        return self.compute.workers or cores()
+
+    @cached_property
+    def workers(self) -> int:
+        """As many as the memory holds, of those wanted. It is an error if the machine is too small for one."""
+        if self.compute.dask:  # the cluster does the heavy work, with memory that is not known here
+            return self.wanted_workers
+        pixels = self.run.snapshot.pixels
+        largest = max(pixels, key=pixels.__getitem__)
+        busy = set(self.tables.filter(pl.col("rows_to_compute") > 0)["table"])
+        per_pixel = max((t.price.memory_per_pixel for t in self.chosen if t.name in busy), default=0)
+        each = PROCESS_BYTES + per_pixel * pixels[largest]
+        if PROCESS_BYTES + each > memory.total():
+            raise InputError(
+                f"{largest} has {pixels[largest] / 1e6:.3g} megapixels. A run on it takes about "
+                f"{_size(PROCESS_BYTES + each)} of memory, and there is only {_size(memory.total())}. Scale such "
+                "images down, since an iris needs only about 200 pixels across, or use a larger machine."
+            )
+        return max(1, min(self.wanted_workers, (memory.available() - PROCESS_BYTES) // each))
+
+    def sentences(self) -> list[str]:
+        rows, seconds, megabytes = (
+            self.tables.select("rows_to_compute", "cpu_seconds", "megabytes").sum().row(0)
+        )
+        if not rows:
+            return []
+        if self.compute.dask:
+            taken = f"{_duration(seconds)} of CPU time"
+        else:
+            alone = (START_SECONDS + COMPILE_SECONDS * kernels.share_uncompiled()) * _slowness()
+            taken = f"{_duration(alone + seconds / min(self.workers, cores()))} with {_workers(self.workers)}"
+        said = [f"This will take about {taken}, and add about {_size(1e6 * megabytes)} to the catalog."]
+        if self.workers < self.wanted_workers:
+            said.append(f"The free memory is too little for {_workers(self.wanted_workers)}.")
+        if plug_ins := [
+            each.name
+            for each in self.run.snapshot.algorithms
+            if each.name not in REGISTRIES[each.kind].built_in
+        ]:
+            said.append(f"That takes {', '.join(plug_ins)} to be as quick as the built-in methods.")
+        if 1e6 * megabytes > (free := shutil.disk_usage(self.run.store.root).free):
+            said.append(f"Only {_size(free)} of disk is free. If it fills up, the work so far is kept.")
+        return said
+
+    def _lacking(self, table: Table) -> tuple[int, float, float]:
+        run, price, plan = self.run, table.price, self.run.plan(table)
+        design, rows, seconds, size = run.snapshot.design, 0, 0.0, 0.0
+        for patch in run.coverage(table).missing:
+            images = patch.items if plan.per_image else design.subsets[patch.block.subset]
+            cells = plan.frame[[cell.position for cell in patch.cells]].with_columns(
+                pictures=len(images),
+                megapixels=fmean([run.snapshot.pixels[name] for name in images] or [0]) / 1e6,
+                pairs=pl.lit(design.comparisons["pairs"].max() or 0),
+            )
+            costs = cells.with_columns(seconds=price.milliseconds / 1000, size=price.disk_bytes)
+            rows += patch.rows
+            seconds += len(patch.items) * costs["seconds"].sum()
+            size += len(patch.items) * costs["size"].sum()
+        return rows, seconds, size
+
+
+@cache
+def _slowness() -> float:
+    """How many times longer this machine takes than that of the prices, for a fixed piece of arithmetic."""
+    samples, times = np.ones((256, 256)), []
+    for _ in range(5):
+        started = time.perf_counter()
+        np.fft.fft2(samples)
+        times.append(time.perf_counter() - started)
+    return min(times) / YARDSTICK_SECONDS
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{5 * math.ceil(seconds / 5)} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:,.1f} hours"
+
+
+def _size(count: float) -> str:
+    return f"{math.ceil(count / 1e6):,} MB" if count < 1e9 else f"{count / 1e9:,.1f} GB"
+
+
+def _workers(count: int) -> str:
+    return "one worker" if count == 1 else f"{count} workers"
