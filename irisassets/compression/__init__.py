@@ -1,6 +1,6 @@
 """Codecs, compression to a size, recompression, and the traces of earlier JPEG compression."""
 
-from irisassets.compression.codec import Codec
+from irisassets.compression.codec import Codec, SharedWork
 from irisassets.compression.codecs import CODECS, decode
 from irisassets.compression.history import HISTORY_VERSION, History, jpeg_history
 from irisassets.compression.settings import ByteBudget, Rising, Unordered
@@ -14,6 +14,7 @@ __all__ = [
     "Compressed",
     "History",
     "Rising",
+    "SharedWork",
     "Unordered",
     "bmp24_bytes",
     "compress",

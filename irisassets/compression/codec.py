@@ -6,6 +6,18 @@ from dataclasses import dataclass
 from irisassets.arrays import Grey
 from irisassets.compression.settings import Settings
 
+Files = Callable[[float], bytes]  # setting to a whole file, for one image
+
+
+@dataclass(frozen=True)
+class SharedWork:
+    """An `encode` whose files of one image share work. `start` is called once for each image."""
+
+    start: Callable[[Grey], Files]
+
+    def __call__(self, image: Grey, setting: float) -> bytes:
+        return self.start(image)(setting)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Codec:

@@ -5,16 +5,23 @@ import imagecodecs
 from irisassets import records
 from irisassets.arrays import Grey
 from irisassets.compression import j2k
-from irisassets.compression.codec import Codec
+from irisassets.compression.codec import Codec, Files, SharedWork
 from irisassets.compression.settings import ByteBudget
 
 
-def encode(image: Grey, budget: float) -> bytes:
+def files_of(image: Grey) -> Files:
     height, width = image.shape
-    file = j2k.encode(image, budget - records.HEADER_BYTES, boxed=True)
-    return records.write(
-        records.Representation(image=file, format="jpeg 2000", width=width, height=height, history="lossy")
-    )
+    layered = j2k.layered(image, boxed=True)
+
+    def record(budget: float) -> bytes:
+        file = layered.within(budget - records.HEADER_BYTES)
+        return records.write(
+            records.Representation(
+                image=file, format="jpeg 2000", width=width, height=height, history="lossy"
+            )
+        )
+
+    return record
 
 
 def decode(data: bytes) -> Grey:
@@ -24,9 +31,10 @@ def decode(data: bytes) -> Grey:
 
 CODEC = Codec(
     extension="iso",
-    encode=encode,
+    encode=SharedWork(files_of),
     decode=decode,
     settings=ByteBudget(),
+    version=j2k.CODEC.version,
     library=j2k.CODEC.library,
     label=records.relabel,
 )

@@ -1,37 +1,53 @@
-"""JPEG 2000 (ISO/IEC 15444-1) by OpenJPEG: a bare codestream, 9/7 wavelet. The setting is a byte budget."""
+"""JPEG 2000 (ISO/IEC 15444-1) by OpenJPEG: a bare codestream, 9/7 wavelet. The setting is a byte budget.
+
+OpenJPEG codes every bit plane whatever the budget, which takes 50 times as long as cutting a file from the result.
+So it codes a picture once, in many quality layers, and the files of all sizes are cut from that.
+"""
 
 import io
 
 import imagecodecs
-from PIL import Image, features
+import numpy as np
+from PIL import Image, ImageStat, features
 
 from irisassets.arrays import Grey
-from irisassets.compression.codec import Codec
+from irisassets.compression.codec import Codec, Files, SharedWork
+from irisassets.compression.codestream import Layered
 from irisassets.compression.settings import ByteBudget
 
-UNCOUNTED_BYTES = 17  # OpenJPEG's rate control leaves out the markers SOT, SOD and EOC, and rounds up
+MOST_LAYERS = 100  # OpenJPEG's limit
+FINEST_PSNR = 62  # in dB, of the last layer but one, as OpenJPEG reckons it before rounding the pixels
+EVERYTHING = 0  # in place of a PSNR
 
 
-def encode(image: Grey, budget: float, boxed: bool = False) -> bytes:
-    """`boxed` gives a JP2 file around the codestream."""
-    # Pillow, because imagecodecs can aim at a PSNR but not at a size.
+def files_of(image: Grey) -> Files:
+    return layered(image).within
+
+
+def layered(image: Grey, boxed: bool = False) -> Layered:
+    """The image in layers at even steps of PSNR, from that of a flat picture. `boxed` gives JP2 files."""
+    picture = Image.fromarray(image)
+    flat_psnr = 10 * np.log10(255**2 / max(ImageStat.Stat(picture).var[0], 1))
+    # In a tiny or thin image, the headers of more layers can overflow OpenJPEG's buffer.
+    layers = min(min(image.shape) + 4, MOST_LAYERS)
+    # Pillow, because imagecodecs writes only one layer. Steps of size would take OpenJPEG far longer to find.
     file = io.BytesIO()
-    Image.fromarray(image).save(
+    picture.save(
         file,
         "JPEG2000",
-        quality_mode="rates",
-        quality_layers=[image.size / max(budget - UNCOUNTED_BYTES, 1)],
+        quality_mode="dB",
+        quality_layers=[*np.linspace(flat_psnr, FINEST_PSNR, layers - 1).round(2).tolist(), EVERYTHING],
         irreversible=True,
         no_jp2=not boxed,
-        comment=" ",  # in place of the library's name, which takes 3 % of a kilobyte
     )
-    return file.getvalue()
+    return Layered(file.getvalue())
 
 
 CODEC = Codec(
     extension="j2k",
-    encode=encode,
+    encode=SharedWork(files_of),
     decode=imagecodecs.jpeg2k_decode,
     settings=ByteBudget(),
+    version=2,
     library=f"OpenJPEG {features.version('jpg_2000')}",
 )

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from irisassets.arrays import Grey, Shape
 from irisassets.compression import jpg
-from irisassets.compression.codec import Codec
+from irisassets.compression.codec import Codec, Files, SharedWork
 from irisassets.compression.codecs import CODECS
 from irisassets.errors import Failure, InputError, raise_if_out_of_memory
 
@@ -95,12 +95,17 @@ class _Encoder:
     def file(self, setting: float) -> bytes:
         if setting not in self.files:
             try:
-                self.files[setting] = self.codec.encode(self.image, setting)
+                self.files[setting] = self._encode(setting)
             except (OSError, RuntimeError, ValueError) as error:  # what the codec libraries raise
                 raise_if_out_of_memory(error)
                 height, width = self.image.shape
                 raise Failure(f"{self.codec.extension} cannot encode {width} x {height}: {error}") from error
         return self.files[setting]
+
+    @cached_property
+    def _encode(self) -> Files:
+        encode = self.codec.encode
+        return encode.start(self.image) if isinstance(encode, SharedWork) else partial(encode, self.image)
 
 
 def _check(image: Grey, requests: Sequence[tuple[int, int | None]]) -> None:

@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from irisassets.compression import CODECS, ByteBudget, Codec, Rising, Unordered, bmp24_bytes, compress
+from irisassets.compression import (
+    CODECS,
+    ByteBudget,
+    Codec,
+    Rising,
+    SharedWork,
+    Unordered,
+    bmp24_bytes,
+    compress,
+)
 from irisassets.errors import InputError
 
 PAPER_CODECS = ["jpg", "j2k", "jxr"]
@@ -91,6 +100,16 @@ def test_a_budget_is_lowered_when_the_encoder_overshoots_it(toy):
 def test_a_budget_is_raised_when_the_next_file_is_nearer(toy):
     found = toy(ByteBudget(), lambda budget, _: min(budget // 100 * 100, 9000), [(1040, None), (1060, None)])
     assert found == [(1000, True), (1100, True)]
+
+
+def test_shared_work_is_done_once_for_each_picture(patch, monkeypatch):
+    started = []
+    encode = SharedWork(lambda image: started.append(image) or bytes)
+    codec = Codec(extension="toy", encode=encode, decode=lambda _: patch, settings=Rising(range(1, 50)))
+    monkeypatch.setitem(CODECS.built_in, "toy", codec)
+    files = compress(patch, "toy", [(7, None), (30, None), (7, 75), (30, 75)])
+    assert [len(file.data) for file in files] == [7, 30, 7, 30]
+    assert len(started) == 2
 
 
 @pytest.mark.parametrize("shape", [(240, 320), (5, 7), (3, 1)])
