@@ -4,11 +4,13 @@ On 8-bit input, that quality reaches only the finer quantisers, and ratios end n
 stored as 16-bit samples, for which the same scale is coarse enough.
 """
 
+from functools import cache
+
 import imagecodecs
 import numpy as np
 
 from irisassets.arrays import Grey
-from irisassets.compression.codec import Codec
+from irisassets.compression.codec import Codec, Files, SharedWork
 from irisassets.compression.settings import Rising
 
 GAIN = 32  # sample values per grey level
@@ -16,8 +18,22 @@ BLACK = 2**15 - 128 * GAIN  # puts mid-grey at the format's zero
 QUALITIES = tuple(step / 400 for step in range(1, 400))  # 0 and 1 would both mean lossless
 
 
-def encode(image: Grey, quality: float) -> bytes:
-    return bytes(imagecodecs.jpegxr_encode(image.astype(np.uint16) * GAIN + BLACK, level=quality))
+def files_of(image: Grey) -> Files:
+    samples = image.astype(np.uint16) * GAIN + BLACK
+    files: dict[bytes, bytes] = {}
+
+    def file(quality: float) -> bytes:
+        if (quantisers := _quantisers(quality)) not in files:
+            files[quantisers] = bytes(imagecodecs.jpegxr_encode(samples, level=quality))
+        return files[quantisers]
+
+    return file
+
+
+@cache
+def _quantisers(quality: float) -> bytes:
+    """Neighbouring qualities often mean the same quantisers. The file of one pixel tells, since its header has them."""
+    return bytes(imagecodecs.jpegxr_encode(np.zeros((1, 1), np.uint16), level=quality))
 
 
 def decode(data: bytes) -> Grey:
@@ -28,7 +44,7 @@ def decode(data: bytes) -> Grey:
 
 CODEC = Codec(
     extension="jxr",
-    encode=encode,
+    encode=SharedWork(files_of),
     decode=decode,
     settings=Rising(QUALITIES),
     library=imagecodecs.jpegxr_version(),

@@ -3,6 +3,7 @@
 import io
 
 import cv2
+import imagecodecs
 import numpy as np
 import pytest
 from PIL import Image
@@ -88,6 +89,15 @@ def test_another_reader_sees_the_format_and_the_same_picture(eye, codec, name):
     opened = Image.open(io.BytesIO(file.data))
     assert opened.format == name
     assert cv2.absdiff(np.array(opened.convert("L")), decode(codec, file.data)).max() <= 1
+
+
+def test_jpeg_xr_qualities_share_an_encode_only_where_their_files_are_equal():
+    noise = np.random.default_rng(0).integers(0, 256, (32, 32), np.uint8)
+    samples = ((noise.astype(int) - 128) * 32 + 32768).astype(np.uint16)
+    qualities = CODECS["jxr"].settings.values
+    shared = list(map(CODECS["jxr"].encode.start(noise), qualities))
+    assert shared == [imagecodecs.jpegxr_encode(samples, level=quality) for quality in qualities]
+    assert len(set(map(id, shared))) == len(set(shared)) < len(qualities)
 
 
 def test_a_record_is_68_bytes_of_header_and_a_jp2_file_within_its_ceiling(eye):
