@@ -3,7 +3,7 @@
 from irisassets.compression.codec import Codec, SharedWork
 from irisassets.compression.codecs import CODECS, decode
 from irisassets.compression.history import HISTORY_VERSION, History, jpeg_history
-from irisassets.compression.settings import ByteBudget, Rising, Unordered
+from irisassets.compression.settings import ByteBudget, Rising, Uneven, Unordered
 from irisassets.compression.sizing import Compressed, bmp24_bytes, compress
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "History",
     "Rising",
     "SharedWork",
+    "Uneven",
     "Unordered",
     "bmp24_bytes",
     "compress",

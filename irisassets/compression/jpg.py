@@ -4,7 +4,10 @@ import imagecodecs
 
 from irisassets.arrays import Grey
 from irisassets.compression.codec import Codec
-from irisassets.compression.settings import Unordered
+from irisassets.compression.settings import Uneven
+
+# An image that was a JPEG before can shrink when the quality rises: on eye images, by 6 % at the most.
+DIP = 0.1
 
 
 def encode(image: Grey, quality: float) -> bytes:
@@ -12,11 +15,10 @@ def encode(image: Grey, quality: float) -> bytes:
     return bytes(imagecodecs.jpeg8_encode(image, level=int(quality), optimize=True))
 
 
-# An image that was a JPEG before can shrink when the quality rises.
 CODEC = Codec(
     extension="jpg",
     encode=encode,
     decode=imagecodecs.jpeg8_decode,
-    settings=Unordered(range(1, 101)),
+    settings=Uneven(range(1, 101), DIP),
     library=imagecodecs.jpeg8_version(),
 )

@@ -6,6 +6,7 @@ A search depends on its arguments alone, never on which files happen to be encod
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Protocol
 
 Size = Callable[[float], int]  # setting to bytes, for one image; only the first call costs an encode
@@ -62,6 +63,30 @@ class Rising:
         """The last setting within the target and the first beyond it."""
         beyond = bisect_right(self.values, target, low, high, key=size)
         return self.values[max(beyond - 1, 0) : beyond + 1]
+
+
+@dataclass(frozen=True)
+class Uneven:
+    """Settings whose sizes rise on the whole, but can dip below an earlier one by up to this share of it."""
+
+    values: Sequence[float]
+    dip: float
+
+    def around(self, size: Size, target: int) -> Sequence[float]:
+        # From where the sizes cross the target, go each way until no dip could lead back to a better file.
+        beyond = bisect_right(self.values, target, key=size)
+        least, most = (
+            size(self.values[max(beyond - 1, 0)]),
+            size(self.values[min(beyond, len(self.values) - 1)]),
+        )
+        before = takewhile(
+            lambda value: size(value) >= least * (1 - self.dip), reversed(self.values[:beyond])
+        )
+        after = takewhile(lambda value: size(value) * (1 - self.dip) <= most, self.values[beyond:])
+        return [*reversed(list(before)), *after]
+
+    def under(self, size: Size, limit: int, start: float | None) -> Sequence[float]:
+        return self.around(size, limit)
 
 
 @dataclass(frozen=True)

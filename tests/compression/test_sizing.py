@@ -10,6 +10,7 @@ from irisassets.compression import (
     Codec,
     Rising,
     SharedWork,
+    Uneven,
     Unordered,
     bmp24_bytes,
     compress,
@@ -69,7 +70,9 @@ def test_no_request_affects_another(patch, codec):
     assert compress(patch, codec, requests) == [compress(patch, codec, [one])[0] for one in requests]
 
 
-@pytest.mark.parametrize("settings", [Rising(range(1, 6)), Unordered([3, 1, 5, 2, 4])])
+@pytest.mark.parametrize(
+    "settings", [Rising(range(1, 6)), Uneven(range(1, 6), 0.1), Unordered([3, 1, 5, 2, 4])]
+)
 def test_the_nearest_file_wins_and_only_targets_within_the_range_are_reached(toy, settings):
     targets = [99, 100, 250, 251, 500, 501]
     assert toy(settings, lambda setting, _: 100 * setting, [(target, None) for target in targets]) == [
@@ -82,10 +85,22 @@ def test_the_nearest_file_wins_and_only_targets_within_the_range_are_reached(toy
     ]
 
 
-@pytest.mark.parametrize("settings", [Rising(range(1, 6)), Unordered([3, 1, 5, 2, 4])])
+@pytest.mark.parametrize(
+    "settings", [Rising(range(1, 6)), Uneven(range(1, 6), 0.1), Unordered([3, 1, 5, 2, 4])]
+)
 def test_recompression_that_cannot_meet_equation_7_is_not_reached(toy, settings):
     found = toy(settings, lambda setting, again: 100 * setting + again, [(100, 75), (400, 75)])
     assert found == [(101, False), (301, True)]
+
+
+def test_dips_within_their_bound_hide_no_file_from_the_search(toy):
+    sizes = (np.geomspace(200, 900, 60) * np.random.default_rng(0).uniform(0.91, 1, (2, 60))).astype(int)
+    requests = [(target, quality) for target in range(150, 950, 3) for quality in (None, 75)]
+    uneven, everything, rising = (
+        toy(settings, lambda setting, again: sizes[int(again), setting], requests)
+        for settings in (Uneven(range(60), 0.1), Unordered(range(60)), Rising(range(60)))
+    )
+    assert uneven == everything != rising
 
 
 def test_a_budget_is_lowered_when_the_encoder_overshoots_it(toy):
