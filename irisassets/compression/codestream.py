@@ -14,7 +14,7 @@ BOX = struct.Struct(">I4s")  # a JP2 box's length and type
 
 
 class Layered:
-    """A codestream or JP2 file whose layers put the code-blocks' passes in order of their worth for each byte."""
+    """A codestream or JP2 file whose layers put the coding passes in order of their worth for each byte."""
 
     def __init__(self, file: bytes) -> None:
         position = file.index(SOC + SIZ)
@@ -74,8 +74,6 @@ class Layered:
     def _file(self, cuts: dict[Block, Cut]) -> bytes:
         data = b"".join(packets.write(packet, cuts) for packet in self.packets)
         codestream = self.header + TILE.pack(SOT, 10, 0, TILE.size + len(data), 0, 1, SOD) + data + EOC
-        return (
-            self.boxes + BOX.pack(BOX.size + len(codestream), b"jp2c") + codestream
-            if self.boxes
-            else codestream
-        )
+        if not self.boxes:
+            return codestream
+        return self.boxes + BOX.pack(BOX.size + len(codestream), b"jp2c") + codestream

@@ -15,11 +15,10 @@ def files_of(image: Grey) -> Files:
 
     def record(budget: float) -> bytes:
         file = layered.within(budget - records.HEADER_BYTES)
-        return records.write(
-            records.Representation(
-                image=file, format="jpeg 2000", width=width, height=height, history="lossy"
-            )
+        one = records.Representation(
+            image=file, format="jpeg 2000", width=width, height=height, history="lossy"
         )
+        return records.write(one)
 
     return record
 

@@ -1,7 +1,7 @@
 """JPEG 2000 (ISO/IEC 15444-1) by OpenJPEG: a bare codestream, 9/7 wavelet. The setting is a byte budget.
 
-OpenJPEG codes every bit plane whatever the budget, which takes 50 times as long as cutting a file from the result.
-So it codes a picture once, in many quality layers, and the files of all sizes are cut from that.
+OpenJPEG codes every bit plane whatever the budget, which takes about 50 times as long as cutting a file from
+the result. So it codes a picture once, in many quality layers, and files of all sizes are cut from that.
 """
 
 import io

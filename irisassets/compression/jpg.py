@@ -6,7 +6,7 @@ from irisassets.arrays import Grey
 from irisassets.compression.codec import Codec
 from irisassets.compression.settings import Uneven
 
-# An image that was a JPEG before can shrink when the quality rises: on eye images, by 6 % at the most.
+# An image that was a JPEG before can shrink when the quality rises. Eye images have shown dips of 6 %.
 DIP = 0.1
 
 

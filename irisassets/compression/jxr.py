@@ -32,7 +32,7 @@ def files_of(image: Grey) -> Files:
 
 @cache
 def _quantisers(quality: float) -> bytes:
-    """Neighbouring qualities often mean the same quantisers. The file of one pixel tells, since its header has them."""
+    """Neighbouring qualities often mean the same quantisers. The header of a one-pixel file shows them."""
     return bytes(imagecodecs.jpegxr_encode(np.zeros((1, 1), np.uint16), level=quality))
 
 

@@ -1,8 +1,8 @@
 """The packets of JPEG 2000 (ISO/IEC 15444-1, annex B): reading many quality layers, and writing one.
 
-A picture's wavelet coefficients are coded in code-blocks, each in passes from the highest bit plane down, so a
-block's bytes can be cut off after any pass. A packet's header says how many passes and bytes of each block follow.
-Only what `j2k` asks of OpenJPEG is read: one tile of grey pixels, with the default options.
+A picture's wavelet coefficients are coded in code-blocks, each in passes from the highest bit plane down, so
+a block's bytes can be cut off after any pass. A packet's header says how many passes and bytes of each block
+follow. Only what `j2k` asks of OpenJPEG is read: one tile of grey pixels, with the default options.
 """
 
 from collections import Counter
@@ -16,7 +16,7 @@ from irisassets.arrays import Shape
 BLOCK = 64  # the side of a code-block, in coefficients
 PRECINCT = 2**15  # the side of the part of a resolution that one packet covers
 LENGTH_BITS = 3  # of a block's length, until a header raises that (Lblock)
-# Table B.4: a number of passes is 1 plus the sum of fields of these widths. A field of all ones is not the last.
+# Table B.4: a number of passes is 1 plus the sum of fields of these widths. All ones mean that more follow.
 PASS_FIELDS = (1, 1, 2, 5, 7)
 
 
@@ -57,7 +57,7 @@ Packet = list[Block]  # subband by subband, and row by row
 
 
 def empty_packets(shape: Shape, levels: int) -> list[Packet]:
-    """A layer's packets, from the lowest resolution up, for so many levels of the wavelet transform (B.5 to B.7)."""
+    """A layer's packets, from the lowest resolution up, for so many wavelet levels (B.5 to B.7)."""
     packets: list[Packet] = []
     for resolution in range(levels + 1):
         height, width = (ceil(side / 2 ** (levels - resolution)) for side in shape)
@@ -176,7 +176,7 @@ class _Header:
 
 
 def _bits_after(byte: int) -> int:
-    """How many bits the next byte of a header holds. After 0xFF it starts with 0, so as not to form a marker."""
+    """How many bits a header's next byte holds. After 0xFF it starts with 0, so as not to form a marker."""
     return 7 if byte == 0xFF else 8
 
 

@@ -75,14 +75,10 @@ class Uneven:
     def around(self, size: Size, target: int) -> Sequence[float]:
         # From where the sizes cross the target, go each way until no dip could lead back to a better file.
         beyond = bisect_right(self.values, target, key=size)
-        least, most = (
-            size(self.values[max(beyond - 1, 0)]),
-            size(self.values[min(beyond, len(self.values) - 1)]),
-        )
-        before = takewhile(
-            lambda value: size(value) >= least * (1 - self.dip), reversed(self.values[:beyond])
-        )
-        after = takewhile(lambda value: size(value) * (1 - self.dip) <= most, self.values[beyond:])
+        crossing = self.values[max(beyond - 1, 0) : beyond + 1]
+        least, most = size(crossing[0]) * (1 - self.dip), size(crossing[-1]) / (1 - self.dip)
+        before = takewhile(lambda value: size(value) >= least, reversed(self.values[:beyond]))
+        after = takewhile(lambda value: size(value) <= most, self.values[beyond:])
         return [*reversed(list(before)), *after]
 
     def under(self, size: Size, limit: int, start: float | None) -> Sequence[float]:

@@ -83,6 +83,11 @@ def test_every_budget_gives_a_readable_file_within_it(eye):
     assert (psnrs > np.maximum.accumulate(psnrs) - 1).all()
 
 
+def test_a_header_that_a_stuffed_bit_lengthens_does_not_break_the_budget(eye):
+    layered = j2k.layered(eye)
+    assert all(len(layered.within(budget)) <= budget for budget in range(1500, 1600))  # 1,569 has one
+
+
 def test_cut_files_are_as_true_as_those_of_openjpegs_rate_control_and_nearer_their_budgets(eye):
     layered = j2k.layered(eye)
     gains = []
