@@ -1,9 +1,9 @@
 """Codecs, compression to a size, recompression, and the traces of earlier JPEG compression."""
 
-from irisassets.compression.codec import Codec
+from irisassets.compression.codec import Codec, SharedWork
 from irisassets.compression.codecs import CODECS, decode
 from irisassets.compression.history import HISTORY_VERSION, History, jpeg_history
-from irisassets.compression.settings import ByteBudget, Rising, Unordered
+from irisassets.compression.settings import ByteBudget, Rising, Uneven, Unordered
 from irisassets.compression.sizing import Compressed, bmp24_bytes, compress
 
 __all__ = [
@@ -14,6 +14,8 @@ __all__ = [
     "Compressed",
     "History",
     "Rising",
+    "SharedWork",
+    "Uneven",
     "Unordered",
     "bmp24_bytes",
     "compress",

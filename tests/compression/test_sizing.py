@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from irisassets.compression import CODECS, ByteBudget, Codec, Rising, Unordered, bmp24_bytes, compress
+from irisassets.compression import (
+    CODECS,
+    ByteBudget,
+    Codec,
+    Rising,
+    SharedWork,
+    Uneven,
+    Unordered,
+    bmp24_bytes,
+    compress,
+)
 from irisassets.errors import InputError
 
 PAPER_CODECS = ["jpg", "j2k", "jxr"]
@@ -60,7 +70,9 @@ def test_no_request_affects_another(patch, codec):
     assert compress(patch, codec, requests) == [compress(patch, codec, [one])[0] for one in requests]
 
 
-@pytest.mark.parametrize("settings", [Rising(range(1, 6)), Unordered([3, 1, 5, 2, 4])])
+@pytest.mark.parametrize(
+    "settings", [Rising(range(1, 6)), Uneven(range(1, 6), 0.1), Unordered([3, 1, 5, 2, 4])]
+)
 def test_the_nearest_file_wins_and_only_targets_within_the_range_are_reached(toy, settings):
     targets = [99, 100, 250, 251, 500, 501]
     assert toy(settings, lambda setting, _: 100 * setting, [(target, None) for target in targets]) == [
@@ -73,10 +85,22 @@ def test_the_nearest_file_wins_and_only_targets_within_the_range_are_reached(toy
     ]
 
 
-@pytest.mark.parametrize("settings", [Rising(range(1, 6)), Unordered([3, 1, 5, 2, 4])])
+@pytest.mark.parametrize(
+    "settings", [Rising(range(1, 6)), Uneven(range(1, 6), 0.1), Unordered([3, 1, 5, 2, 4])]
+)
 def test_recompression_that_cannot_meet_equation_7_is_not_reached(toy, settings):
     found = toy(settings, lambda setting, again: 100 * setting + again, [(100, 75), (400, 75)])
     assert found == [(101, False), (301, True)]
+
+
+def test_dips_within_their_bound_hide_no_file_from_the_search(toy):
+    sizes = (np.geomspace(200, 900, 60) * np.random.default_rng(0).uniform(0.91, 1, (2, 60))).astype(int)
+    requests = [(target, quality) for target in range(150, 950, 3) for quality in (None, 75)]
+    uneven, everything, rising = (
+        toy(settings, lambda setting, again: sizes[int(again), setting], requests)
+        for settings in (Uneven(range(60), 0.1), Unordered(range(60)), Rising(range(60)))
+    )
+    assert uneven == everything != rising
 
 
 def test_a_budget_is_lowered_when_the_encoder_overshoots_it(toy):
@@ -91,6 +115,16 @@ def test_a_budget_is_lowered_when_the_encoder_overshoots_it(toy):
 def test_a_budget_is_raised_when_the_next_file_is_nearer(toy):
     found = toy(ByteBudget(), lambda budget, _: min(budget // 100 * 100, 9000), [(1040, None), (1060, None)])
     assert found == [(1000, True), (1100, True)]
+
+
+def test_shared_work_is_done_once_for_each_picture(patch, monkeypatch):
+    started = []
+    encode = SharedWork(lambda image: started.append(image) or bytes)
+    codec = Codec(extension="toy", encode=encode, decode=lambda _: patch, settings=Rising(range(1, 50)))
+    monkeypatch.setitem(CODECS.built_in, "toy", codec)
+    files = compress(patch, "toy", [(7, None), (30, None), (7, 75), (30, 75)])
+    assert [len(file.data) for file in files] == [7, 30, 7, 30]
+    assert len(started) == 2
 
 
 @pytest.mark.parametrize("shape", [(240, 320), (5, 7), (3, 1)])
