@@ -5,7 +5,9 @@ balance point of the best. From there the strongest curve is one boundary, and a
 """
 
 import math
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from itertools import pairwise
+from typing import cast
 
 import cv2
 import numpy as np
@@ -80,42 +82,43 @@ def _roundest_curve(image: Grey, x: float, y: float) -> Points:
 
 def _pull_and_push(points: Points) -> tuple[float, float]:
     """The point from which equally spaced rays to the curve balance, like springs."""
-    angles = polar.angles(len(points)) - np.pi
-    middle = _balance(points[:, 0] + 1j * points[:, 1], angles, np.exp(1j * angles))
-    return float(round(middle.real)), float(round(middle.imag))
+    count = len(points)
+    x, y = _balance(points, polar.angles(count) - np.pi, np.empty(count + 2), np.empty(count + 2))
+    return float(round(x)), float(round(y))
 
 
 @kernel
-def _balance(curve: Array, angles: Floats, rays: Array) -> complex:
-    """Plain loops, because NumPy's `argsort` and `interp` take numba longer to compile than any kernel."""
-    count, middle = len(curve), 0j
-    for point in curve:
-        middle += point
-    middle /= count
-    # The spokes to the curve, sorted by bearing: once around, and a step over at both ends.
-    bearings, lengths = np.empty(count + 2), np.empty(count + 2)
+def _balance(curve: Points, angles: Floats, bearings: Floats, lengths: Floats) -> tuple[float, float]:
+    """Plain loops, because NumPy's `argsort` and `interp` take numba longer to compile than any kernel.
+
+    `bearings` and `lengths` are room for the sorted spokes to the curve, and for a step over at both ends.
+    """
+    count, x, y = len(curve), 0.0, 0.0
+    for index in range(count):
+        x, y = x + curve[index, 0] / count, y + curve[index, 1] / count
     for _ in range(MOST_PULLS):
         for index in range(count):
-            spoke = curve[index] - middle
-            bearing, at = math.atan2(spoke.imag, spoke.real), index + 1
+            across, down = curve[index, 0] - x, curve[index, 1] - y
+            bearing, at = math.atan2(down, across), index + 1
             while at > 1 and bearings[at - 1] > bearing:
                 bearings[at], lengths[at] = bearings[at - 1], lengths[at - 1]
                 at -= 1
-            bearings[at], lengths[at] = bearing, abs(spoke)
+            bearings[at], lengths[at] = bearing, math.hypot(across, down)
         bearings[0], lengths[0] = bearings[count] - 2 * np.pi, lengths[count]
         bearings[-1], lengths[-1] = bearings[1] + 2 * np.pi, lengths[1]
 
-        pull, at = 0j, 0
+        step_x, step_y, at = 0.0, 0.0, 0
         for ray in range(count):
-            while bearings[at + 1] <= angles[ray]:
+            angle = angles[ray]
+            while bearings[at + 1] <= angle:
                 at += 1
             slope = (lengths[at + 1] - lengths[at]) / (bearings[at + 1] - bearings[at])
-            pull += (slope * (angles[ray] - bearings[at]) + lengths[at]) * rays[ray]
-        step = pull / count
-        middle += step
-        if max(abs(step.real), abs(step.imag)) <= SETTLED:
+            pull = (slope * (angle - bearings[at]) + lengths[at]) / count
+            step_x, step_y = step_x + pull * math.cos(angle), step_y + pull * math.sin(angle)
+        x, y = x + step_x, y + step_y
+        if abs(step_x) <= SETTLED and abs(step_y) <= SETTLED:
             break
-    return middle
+    return x, y
 
 
 def _boundaries(image: Grey, x: float, y: float) -> tuple[Contour, Contour]:
@@ -142,8 +145,8 @@ def _contour(fan: Fan, curve: Floats) -> Contour:
     return Contour(polar.angles(CONTOUR_VERTICES), fan.points(curve)[:: len(curve) // CONTOUR_VERTICES])
 
 
-def _relative(values: Floats, axis: tuple[int, ...] | None = None) -> Floats:
-    return np.asarray(values / np.maximum(np.abs(values).max(axis, keepdims=True), 1e-12))
+def _relative(values: Floats) -> Floats:
+    return values / max(np.abs(values).max(), 1e-12)
 
 
 def _round_response(unwrapped: Grey) -> Floats:
@@ -157,11 +160,10 @@ def _long_response(unwrapped: Grey) -> Floats:
     shape = (cv2.getOptimalDFTSize(rays + 2 * around), cv2.getOptimalDFTSize(length + 2 * along))
     borders = (around, shape[0] - rays - around, along, shape[1] - length - along)
     spectrum = cv2.dft(cv2.copyMakeBorder(unwrapped, *borders, cv2.BORDER_REPLICATE).astype(np.float32))
-    responses = [
-        cv2.idft(cv2.mulSpectrums(spectrum, each, 0, conjB=True), flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
-        for each in _long_spectra(shape)
-    ]
-    return np.ascontiguousarray(np.max(responses, axis=0)[:rays, :length])
+    products = (cv2.mulSpectrums(spectrum, each, 0, conjB=True) for each in _long_spectra(shape))
+    flags = cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE
+    responses = (cv2.idft(each, flags=flags, nonzeroRows=rays)[:rays, :length] for each in products)
+    return cast(Floats, reduce(cv2.max, responses))
 
 
 @lru_cache(maxsize=4)
@@ -182,46 +184,77 @@ def _long_kernel(degrees: float) -> Floats:
 def _three_curves(response: Floats) -> Floats:
     """Cluster the rays' peaks by position, and draw a smooth curve through each cluster, innermost first."""
     peaks = _peaks(response)
-    heights = np.take_along_axis(response, peaks, axis=1)
-    members = np.digitize(peaks, _three_means(peaks)) == np.arange(3)[:, None, None]  # cluster, ray, peak
-    means = (peaks * members).sum(axis=(1, 2), keepdims=True) / members.sum(axis=(1, 2), keepdims=True)
-    merit = _relative(heights * members, (1, 2)) - _relative(np.abs(peaks - means) * members, (1, 2))
-    rays = np.arange(len(response))
-    chosen = peaks[rays, np.where(members, merit, -np.inf).argmax(axis=2)]
-    curves = [
-        np.interp(rays, rays[present], positions[present], period=len(rays))
-        for positions, present in zip(chosen, members.any(axis=2), strict=True)
-    ]
-    return polar.low_pass(np.array(curves), HARMONICS)
+    heights = response[np.arange(len(response))[:, None], peaks]
+    cuts = (0, *_three_means(peaks), response.shape[1])
+    curves = np.empty((3, len(response)))
+    for curve, (start, stop) in zip(curves, pairwise(cuts), strict=True):
+        _choose_peaks(peaks, heights, (start <= peaks) & (peaks < stop), curve)
+        _bridge_gaps(curve)
+    return polar.low_pass(curves, HARMONICS)
 
 
 @kernel
+def _choose_peaks(peaks: Ints, heights: Floats, members: Mask, curve: Floats) -> None:
+    """On each ray, the cluster's peak that is highest and nearest to its mean; -1 where it has none."""
+    total, count, lowest, highest, tallest = 0, 0, np.inf, 0.0, np.float32(1e-12)
+    for ray in range(len(peaks)):
+        for k in range(3):
+            if members[ray, k]:
+                total, count = total + peaks[ray, k], count + 1
+                lowest, highest = min(lowest, peaks[ray, k]), max(highest, peaks[ray, k])
+                tallest = max(tallest, abs(heights[ray, k]))
+    mean = total / count
+    farthest = max(mean - lowest, highest - mean, 1e-12)
+    for ray in range(len(peaks)):
+        curve[ray], best = -1, -np.inf
+        for k in range(3):
+            merit = heights[ray, k] / tallest - abs(peaks[ray, k] - mean) / farthest
+            if members[ray, k] and merit > best:
+                curve[ray], best = peaks[ray, k], merit
+
+
+@kernel
+def _bridge_gaps(curve: Floats) -> None:
+    """Replace each run of -1 in a closed curve by a straight line. Some position must be known."""
+    rays, first = len(curve), 0
+    while curve[first] < 0:
+        first += 1
+    last = first
+    for ray in range(first + 1, first + rays + 1):
+        if curve[ray % rays] >= 0:
+            slope = (curve[ray % rays] - curve[last % rays]) / (ray - last)
+            for between in range(last + 1, ray):
+                curve[between % rays] = slope * (between - last) + curve[last % rays]
+            last = ray
+
+
 def _peaks(response: Floats) -> Ints:
     """Each ray's highest peak, then the highest positive response beyond its flank on either side."""
-    rays, length = response.shape
-    peaks = np.empty((rays, 3), np.int64)
-    for ray in range(rays):
+    peaks = response.argmax(axis=1).repeat(3).reshape(-1, 3)
+    _side_peaks(response, peaks)
+    return peaks
+
+
+@kernel
+def _side_peaks(response: Floats, peaks: Ints) -> None:
+    for ray in range(len(response)):
         values = response[ray]
-        top = 0
-        for position in range(length):
-            if values[position] > values[top]:
-                top = position
-        peaks[ray, 0] = top
-        for side, step, end in ((1, -1, -1), (2, 1, length)):
-            foot = top
+        for side in range(1, 3):
+            step, end = (-1, -1) if side == 1 else (1, len(values))
+            foot, highest = peaks[ray, 0], np.float32(0)
             while foot + step != end and values[foot + step] <= values[foot]:
                 foot += step
-            peaks[ray, side], highest = top, 0.0
             for position in range(foot + step, end, step):
-                if values[position] > highest:
+                if values[np.uint64(position)] > highest:
                     peaks[ray, side], highest = position, values[position]
-    return peaks
 
 
 # With scikit-learn's `KMeans`, which is not exact, IFPP takes 23 ms an image instead of 14.
 def _three_means(positions: Ints) -> Ints:
     """Where the second and third clusters of an exact one-dimensional k-means start."""
-    values, counts = np.unique(positions, return_counts=True)
+    histogram = np.bincount(positions.ravel())
+    (values,) = histogram.nonzero()
+    counts = histogram[values]
     if len(values) < 3:
         raise Failure("too few edges for three curves")
     return values[list(_best_cuts(counts.cumsum(), (values * counts).cumsum()))]
@@ -249,7 +282,7 @@ def _strengths(response: Floats, curves: Floats) -> Floats:
     sums = np.zeros(len(curves))
     for index in range(len(curves)):
         for ray in range(len(response)):
-            position = round(curves[index, ray])
+            position = int(np.rint(curves[index, ray]))
             if 0 <= position < response.shape[1]:
                 sums[index] += response[ray, position]
     return sums

@@ -61,7 +61,8 @@ def test_each_pull_is_the_mean_of_the_interpolated_rays():
         spokes = curve - middle
         step = np.mean(np.interp(angles, np.angle(spokes), abs(spokes), period=2 * np.pi) * rays)
         middle += step
-    assert ifpp._balance(curve, angles, rays) == pytest.approx(middle)
+    points = np.column_stack([curve.real, curve.imag])
+    assert complex(*ifpp._balance(points, angles, np.empty(82), np.empty(82))) == pytest.approx(middle)
 
 
 def test_a_ray_offers_its_highest_peak_and_the_highest_positive_one_on_either_side():
@@ -77,6 +78,25 @@ def test_clusters_are_those_with_the_least_spread():
         return sum(positions[clusters == k].var() * (clusters == k).sum() for k in range(3))
 
     assert tuple(ifpp._three_means(positions)) == min(combinations(np.unique(positions)[1:], 2), key=spread)
+
+
+def test_a_cluster_offers_its_highest_and_most_central_peak_on_each_ray():
+    random = np.random.default_rng(0)
+    peaks, heights = random.integers(0, 60, (40, 3)), random.normal(5, 4, (40, 3)).astype(np.float32)
+    members, curve = (peaks >= 20) & (peaks < 45), np.empty(40)
+    distances = abs(peaks - peaks[members].mean())
+    merit = heights / abs(heights[members]).max() - distances / distances[members].max()
+    best = peaks[range(40), np.where(members, merit, -np.inf).argmax(axis=1)]
+    ifpp._choose_peaks(peaks, heights, members, curve)
+    assert curve.tolist() == np.where(members.any(axis=1), best, -1).tolist()
+
+
+@pytest.mark.parametrize("known", [[4], [0, 9], [2, 3, 7], range(10)])
+def test_gaps_in_a_curve_are_bridged_all_the_way_around(known):
+    positions, curve = np.arange(len(known)) ** 2, np.full(10, -1.0)
+    curve[known] = positions
+    ifpp._bridge_gaps(curve)
+    np.testing.assert_allclose(curve, np.interp(range(10), known, positions, period=10))
 
 
 def test_a_curve_sums_the_response_where_it_lies_within_the_rays():
