@@ -7,11 +7,13 @@ then settle on the edges near them, as ellipses. Lengths are in per cent of a ra
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
 from irisassets.arrays import Floats, Grey, Points
 from irisassets.errors import Failure
+from irisassets.kernels import kernel
 from irisassets.segmentation import logpolar
 from irisassets.segmentation.boundaries import Boundary, Ellipse
 from irisassets.segmentation.lid_search import find_lids
@@ -24,6 +26,7 @@ SAME_PUPIL = 10  # how far two pupils may differ and still agree
 PUPIL_REACH = 30  # how far from the agreed pupil its edge is sought
 PUPIL_STIFFNESS = (0, 0, 0, 0.01, 0.01)
 RIM = 0.7  # pixels from the middle of the pupil's blurred edge to where the iris is clear of it
+BANDS = ((0.7, 1.12), (0.8, 1.2), (0.88, 1.3))  # sizes of an outline at which its inside and outside are read
 
 LEAST_RATIO, LIMBUS_POSITIONS = 1.2, 170  # the limbus lies at 1.2 to 6.5 pupil radii
 SAME_LIMBUS = 4
@@ -38,6 +41,7 @@ DARK = 10  # grey levels added before any ratio is taken, so that noise in black
 # Lids hide the top and the bottom, so the rays that count are those to the sides and a little below.
 _OPEN = np.abs(np.cos(ANGLES - 0.25 * np.sign(np.cos(ANGLES)))) ** 3
 OPEN = (_OPEN / _OPEN.sum()).astype(np.float32)
+_OFFSET_COSTS = (OFFSETS**2 @ OFF_CENTRE)[:, None]
 
 
 def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> Segmentation:
@@ -58,13 +62,14 @@ def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> S
 
 def _outline(boundary: Boundary) -> Points:
     points = boundary.points
-    return points[:: len(points) // RAYS]
+    return np.ascontiguousarray(points[:: len(points) // RAYS])
 
 
 def _pupil(image: Grey, outlines: list[Points]) -> tuple[Ellipse, float, float]:
     """The pupil, about how many segmenters found it, and from 0 to 1 how clear its edge is."""
-    centres = np.mean(outlines, axis=1)
-    radii = np.linalg.norm(outlines - centres[:, None], axis=2).mean(axis=1).clip(min=1)
+    points = np.array(outlines)
+    centres = points.mean(axis=1)
+    radii = np.linalg.norm(points - centres[:, None], axis=2).mean(axis=1).clip(min=1)
     circles = np.column_stack([centres, radii])
     agreement = bell(100 * np.linalg.norm(circles[:, None] - circles, axis=2) / radii[:, None], SAME_PUPIL)
     darkness = np.array([_darkness(image, outline) for outline in outlines])
@@ -77,7 +82,7 @@ def _pupil(image: Grey, outlines: list[Points]) -> tuple[Ellipse, float, float]:
     rise = logpolar.rise(rays.sample(image), 2.5)
     # Each ray has one vote, so that a glint, whose edge is the strongest, cannot outvote the others.
     peaks = rise.max(axis=1, keepdims=True)
-    edges = (rise / np.maximum(peaks, 0.7 * np.median(peaks) + 1e-3)) ** 2
+    edges = (rise / np.maximum(peaks, 0.7 * median(peaks.flat) + 1e-3)) ** 2
     curve = np.array([PUPIL_REACH, 0.0, 0.0, 0.0, 0.0])
     for reach in (8.0, 4.0):
         curve = logpolar.climb(edges, curve, reach, PUPIL_STIFFNESS)
@@ -86,13 +91,28 @@ def _pupil(image: Grey, outlines: list[Points]) -> tuple[Ellipse, float, float]:
     return replace(edge, a=edge.a + RIM, b=edge.b + RIM), float(allies.sum()), float(clarity)
 
 
+@kernel
 def _darkness(image: Grey, outline: Points) -> float:
     """The mean Michelson contrast between a band inside an outline and one outside it."""
-    centre = outline.mean(axis=0)
-    bands = centre + np.multiply.outer([0.7, 0.8, 0.88, 1.12, 1.2, 1.3], outline - centre)
-    x, y = np.rint(bands).astype(np.intp).clip(0, np.subtract(image.shape[::-1], 1)).T
-    inside, outside = image[y, x].reshape(-1, 2, 3).mean(axis=2).T
-    return float(np.mean((outside - inside) / (outside + inside + DARK)))
+    centre_x = centre_y = contrast = 0.0
+    for ray in range(RAYS):
+        centre_x += outline[ray, 0] / RAYS
+        centre_y += outline[ray, 1] / RAYS
+    for ray in range(RAYS):
+        x, y = outline[ray, 0] - centre_x, outline[ray, 1] - centre_y
+        inside = outside = 0.0
+        for near, far in BANDS:
+            inside += _level(image, centre_x + near * x, centre_y + near * y)
+            outside += _level(image, centre_x + far * x, centre_y + far * y)
+        contrast += (outside - inside) / (outside + inside + len(BANDS) * DARK)
+    return contrast / RAYS
+
+
+@kernel
+def _level(image: Grey, x: float, y: float) -> int:
+    """That of the nearest pixel."""
+    height, width = image.shape
+    return image[min(max(round(y), 0), height - 1), min(max(round(x), 0), width - 1)]
 
 
 def _limbus(
@@ -108,18 +128,20 @@ def _limbus(
 
     least, most = rays.position(np.divide(sizes.iris, 2))
     oddness = np.minimum(((2 * positions - least - most) / max(most - least, 40)) ** 2, 1)
-    scores = logpolar.circle_sums(OPEN[:, None] * (edges + VOTE * votes))
-    scores = scores - ODD_SIZE * oddness - (OFFSETS**2 @ OFF_CENTRE)[:, None]
+    scores = logpolar.circle_sums(OPEN[:, None] * (edges + VOTE * votes)).astype(np.float64)
+    scores -= ODD_SIZE * oddness
+    scores -= _OFFSET_COSTS
     centre, size = np.unravel_index(scores.argmax(), scores.shape)
 
     # Cubing leaves a clear edge as it is and silences the iris's texture.
     evidence = OPEN[:, None] * ((2 * edges) ** 3 + VOTE * votes)
-    curve = logpolar.climb(evidence, np.r_[size, OFFSETS[centre], 0.0, 0.0], LIMBUS_REACH, LIMBUS_STIFFNESS)
+    circle = np.array([size, *OFFSETS[centre], 0.0, 0.0])
+    curve = logpolar.climb(evidence, circle, LIMBUS_REACH, LIMBUS_STIFFNESS)
     seen, right = OPEN * _along(edges, curve), BASIS[:, 1] > 0
     clarity = 2 * min(seen[right].sum(), seen[~right].sum())
     return rays.ellipse(curve), float(OPEN @ _along(votes, curve)), float(clarity)
 
 
 def _along(values: Floats, curve: Floats) -> Floats:
-    positions = np.rint(BASIS @ curve).astype(np.intp).clip(0, values.shape[1] - 1)
+    positions = np.rint(BASIS @ curve).clip(0, values.shape[1] - 1).astype(np.intp)
     return np.asarray(values[np.arange(RAYS), positions])

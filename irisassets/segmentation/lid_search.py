@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from irisassets.arrays import Floats, Grey, Ints, Mask
-from irisassets.kernels import fast_kernel
+from irisassets.arrays import Floats, Grey, Mask
 from irisassets.segmentation.boundaries import Ellipse
 from irisassets.segmentation.lids import Lids, Parabola
+from irisassets.segmentation.sliding import curve_sums
 
 RADIUS = 40  # of the limbus, in pixels of the patch that is searched
 LASH_WIDTH = 7  # in half pixels of the patch
@@ -47,7 +47,7 @@ _SELDOM_COVERED = (_Y > -0.1) & (_Y < 0.5)
 _HEIGHTS = np.arange(56) / RADIUS
 _SLOPES, _BENDS = (each.ravel() for each in np.meshgrid(np.linspace(-0.5, 0.5, 21), np.linspace(0.1, 0.4, 7)))
 _ROWS = _MIDDLE + np.rint(RADIUS * (np.outer(_SLOPES, _X) - np.outer(_BENDS, _X**2))).astype(np.int64)
-_SPARE_ROWS = int(_ROWS.max()) + len(_HEIGHTS) - len(_Y)
+_DEPTH = int(_ROWS.max()) + len(_HEIGHTS)  # the lowest curves leave the patch
 
 
 def find_lids(image: Grey, pupil: Ellipse, limbus: Ellipse) -> Lids:
@@ -117,14 +117,22 @@ def _in_frame(image: Grey, limbus: Ellipse) -> Mask:
 
 
 def _quantile(values: Floats, share: float) -> float:
-    return float(np.quantile(values, share)) if values.size else 0.0
+    """As `np.quantile`, whose overhead is several times the work for so few values; 0 for none."""
+    if not values.size:
+        return 0.0
+    ordered = np.sort(values)
+    rank, rest = divmod(share * (values.size - 1), 1)
+    below, above = ordered[int(rank)], ordered[int(rank) + (rest > 0)]
+    return float(below + (above - below) * rest)
 
 
 def _best_curve(along: Floats, before: Floats) -> Parabola:
     """The lower lid, given what each pixel scores if the lid runs along it, and if it lies above the lid."""
-    evidence = np.pad(along, ((0, _SPARE_ROWS), (0, 0)))
-    evidence += np.pad(before, ((0, _SPARE_ROWS), (0, 0))).cumsum(axis=0) / RADIUS
-    scores = _curve_sums(np.ascontiguousarray(evidence.T, np.float32), _ROWS, len(_HEIGHTS)) / RADIUS
+    columns = np.zeros((len(_X), _DEPTH), np.float32)
+    columns[:, : len(_Y)] = before.T
+    columns = columns.cumsum(axis=1) / RADIUS
+    columns[:, : len(_Y)] += along.T
+    scores = curve_sums(columns, _ROWS, len(_HEIGHTS)) / RADIUS
     scores += WIDE_OPEN * (_HEIGHTS > 1 + RIM / 2)
     scores -= (SLOPE_COST * _SLOPES**2 + BEND_COST * (_BENDS - USUAL_BEND) ** 2)[:, None]
 
@@ -134,16 +142,3 @@ def _best_curve(along: Floats, before: Floats) -> Parabola:
     weights = np.exp(SHARPNESS * (scores[:, near].astype(np.float64) - scores.max()))
     by_height, by_shape = weights.sum(axis=0) / weights.sum(), weights.sum(axis=1) / weights.sum()
     return float(by_height @ _HEIGHTS[near]), float(by_shape @ _SLOPES), -float(by_shape @ _BENDS)
-
-
-@fast_kernel
-def _curve_sums(columns: Floats, rows: Ints, heights: int) -> Floats:
-    """The sum of `columns[x, rows[shape, x] + height]` over x, by shape and height."""
-    sums = np.zeros((len(rows), heights), np.float32)
-    for shape in range(len(rows)):
-        total = sums[shape]
-        for x in range(len(columns)):
-            values = columns[x, rows[shape, x] :]
-            for height in range(heights):
-                total[height] += values[height]
-    return sums

@@ -4,20 +4,24 @@ Each position on a ray lies 1 % farther out than the last, so nothing here depen
 is five Fourier coefficients of position against angle: its size, its offset in x and y, and two of ovality.
 """
 
+import math
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Floats, Grey, Ints, Points
-from irisassets.kernels import fast_kernel
+from irisassets.arrays import Floats, Grey, Points
+from irisassets.kernels import kernel
 from irisassets.segmentation import polar
 from irisassets.segmentation.boundaries import Ellipse
+from irisassets.segmentation.sliding import curve_sums
 
 RAYS = 64
 STEP = 0.01
 ANGLES = polar.angles(RAYS)
 BASIS = np.column_stack([np.ones(RAYS), *(wave(k * ANGLES) for k in (1, 2) for wave in (np.cos, np.sin))])
+_BASIS_SQUARED = BASIS[:, :, None] * BASIS[:, None]  # what each ray adds to the normal equations
 
 FINE = 4  # a ray is the mean of this many
 _FINE_ANGLES = polar.angles(FINE * RAYS) - np.pi / RAYS * (FINE - 1) / FINE
@@ -43,7 +47,8 @@ class Rays:
         radii = (self.start * np.exp(STEP * np.arange(self.length))).astype(np.float32)
         x, y = _FINE_X * radii + np.float32(self.x), _FINE_Y * radii + np.float32(self.y)
         fine = cv2.medianBlur(cv2.remap(image, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE), median)
-        return np.asarray(fine.reshape(RAYS, FINE, -1).mean(axis=1, dtype=np.float32))
+        means = cv2.resize(fine.astype(np.float32), (self.length, RAYS), interpolation=cv2.INTER_AREA)
+        return cast(Floats, means)
 
     def position(self, radius: Floats | float) -> Floats:
         return np.asarray(np.log(np.maximum(radius, 1e-3) / self.start) / STEP)
@@ -75,19 +80,8 @@ def bell(misses: Floats, width: float) -> Floats:
 
 def circle_sums(evidence: Floats) -> Floats:
     """The evidence along each circle, by its centre in `OFFSETS` and by its size."""
-    return _shifted_sums(np.pad(evidence.astype(np.float32), ((0, 0), (_MARGIN, _MARGIN))), _SHIFTS, _MARGIN)
-
-
-@fast_kernel
-def _shifted_sums(padded: Floats, shifts: Ints, margin: int) -> Floats:
-    sums = np.zeros((len(shifts), padded.shape[1] - 2 * margin), np.float32)
-    for centre in range(len(shifts)):
-        total = sums[centre]
-        for ray in range(len(padded)):
-            values = padded[ray, margin + shifts[centre, ray] :]
-            for size in range(len(total)):
-                total[size] += values[size]
-    return sums
+    padded = cv2.copyMakeBorder(evidence, 0, 0, _MARGIN, _MARGIN, cv2.BORDER_CONSTANT)
+    return curve_sums(cast(Floats, padded), _MARGIN + _SHIFTS, evidence.shape[1])
 
 
 def climb(evidence: Floats, curve: Floats, reach: float, stiffness: tuple[float, ...]) -> Floats:
@@ -95,22 +89,28 @@ def climb(evidence: Floats, curve: Floats, reach: float, stiffness: tuple[float,
 
     `stiffness` pulls each coefficient towards zero, which decides where the rays are silent.
     """
+    terms = (_BASIS_SQUARED + np.diag(stiffness)).reshape(RAYS, -1)
+    weights, moments = np.empty(RAYS), np.empty(RAYS)
     for _ in range(CLIMBS):
-        weights, moments = _nearby(evidence, BASIS @ curve, reach)
-        normal = BASIS.T * weights @ BASIS + weights.sum() * np.diag(stiffness)
-        curve = np.linalg.solve(normal, BASIS.T @ moments)
+        _weigh(evidence, BASIS.dot(curve), reach, weights, moments)
+        normal, target = weights.dot(terms).reshape(len(curve), -1), moments.dot(BASIS)[:, None]
+        curve = cast(Floats, cv2.solve(normal, target)[1].ravel())  # NumPy's has far more overhead
     return curve
 
 
-@fast_kernel
-def _nearby(evidence: Floats, centres: Floats, reach: float) -> tuple[Floats, Floats]:
+@kernel
+def _weigh(evidence: Floats, centres: Floats, reach: float, weights: Floats, moments: Floats) -> None:
     """Each ray's evidence under a bell, and its first moment. A trace at the centre holds an empty ray."""
-    weights, moments = np.full(len(centres), 1e-6), 1e-6 * centres
-    for ray, centre in enumerate(centres):
-        for position in range(
-            max(int(centre - 4 * reach), 0), min(int(centre + 4 * reach), evidence.shape[1])
-        ):
-            weight = evidence[ray, position] * np.exp(-0.5 * ((position - centre) / reach) ** 2)
-            weights[ray] += weight
-            moments[ray] += weight * position
-    return weights, moments
+    # A Gaussian's ratio from one position to the next changes by a constant factor, which spares most `exp`.
+    factor = math.exp(-1 / (reach * reach))
+    for ray in range(len(centres)):
+        centre = centres[ray]
+        start, stop = max(int(centre - 4 * reach), 0), min(int(centre + 4 * reach), evidence.shape[1])
+        miss = (start - centre) / reach
+        height, ratio = math.exp(-0.5 * miss * miss), math.exp(-(miss + 0.5 / reach) / reach)
+        weight, moment = 1e-6, 1e-6 * centre
+        for position in range(start, stop):
+            weight += evidence[ray, position] * height
+            moment += evidence[ray, position] * height * position
+            height, ratio = height * ratio, ratio * factor
+        weights[ray], moments[ray] = weight, moment

@@ -4,9 +4,10 @@ import pytest
 from scipy import ndimage
 
 from irisassets.errors import Failure
-from irisassets.segmentation import Ellipse, Segmentation, logpolar, segment, segment_all
+from irisassets.segmentation import Ellipse, Segmentation, consensus, logpolar, segment, segment_all
 from irisassets.segmentation.consensus import fuse
 from irisassets.segmentation.errors import errors
+from irisassets.segmentation.sliding import curve_sums
 
 SHAPE = (240, 320)
 FAILED = Segmentation.failed(SHAPE, "no iris")
@@ -94,6 +95,35 @@ def test_confidence_is_low_in_a_picture_without_an_eye(grain, sizes):
     noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=SHAPE), grain)
     found = segment((255 * (noise - noise.min()) / np.ptp(noise)).astype(np.uint8), "consensus", sizes)
     assert found.failure or found.confidence < 0.1
+
+
+@pytest.mark.parametrize("x", [160.3, 10.3, 340.3])
+def test_darkness_is_the_contrast_across_an_outline(x):
+    image = np.random.default_rng(0).integers(0, 256, SHAPE, np.uint8)
+    outline = Ellipse(x, 20.2, 30, 40).points[::8].copy()
+    columns, rows = np.multiply.outer(consensus.BANDS, outline - (x, 20.2)).T
+    levels = ndimage.map_coordinates(image, [rows + 20.2, columns + x], order=0, mode="nearest")
+    inside, outside = levels.mean(axis=2).T
+    contrast = (outside - inside) / (outside + inside + consensus.DARK)
+    assert consensus._darkness(image, outline) == pytest.approx(contrast.mean())
+
+
+def test_rays_weigh_their_evidence_under_a_bell():
+    evidence = np.random.default_rng(0).random((5, 60), np.float32)
+    centres, weights, moments = np.array([-400, -3.3, 30.5, 58, 900]), np.empty(5), np.empty(5)
+    logpolar._weigh(evidence, centres, 4.0, weights, moments)
+    misses = np.arange(60) - centres[:, None]
+    weighted = evidence * np.exp(-0.5 * (misses / 4) ** 2) * ((misses > -17) & (misses <= 15))
+    np.testing.assert_allclose(weights, weighted.sum(axis=1) + 1e-6)
+    np.testing.assert_allclose(moments, weighted @ np.arange(60) + 1e-6 * centres)
+
+
+@pytest.mark.parametrize("rows", [1, 4, 11])
+def test_each_curve_is_summed_at_each_shift(rows):
+    random = np.random.default_rng(0)
+    evidence, curves = random.random((rows, 50)), random.integers(0, 10, (6, rows))
+    expected = [[evidence[range(rows), curve + shift].sum() for shift in range(41)] for curve in curves]
+    np.testing.assert_allclose(curve_sums(evidence, curves, 41), expected, rtol=1e-6)
 
 
 def test_circle_sums_add_the_evidence_along_each_shifted_circle():

@@ -5,7 +5,7 @@ import pytest
 from irisassets.datasets import synthetic
 from irisassets.errors import Failure
 from irisassets.segmentation import Ellipse, Lids, Segmentation, Sizes, segment
-from irisassets.segmentation.lid_search import find_lids
+from irisassets.segmentation.lid_search import _quantile, find_lids
 
 SHAPE = (240, 320)
 PUPIL, LIMBUS = Ellipse.circle(160, 120, 40), Ellipse.circle(160, 120, 100)
@@ -44,6 +44,13 @@ def test_the_mask_is_the_ring_between_the_lids():
 def test_lids_that_leave_no_iris_are_a_failure(upper, reason):
     with pytest.raises(Failure, match=reason):
         Segmentation(PUPIL, LIMBUS, SHAPE, lids=Lids((upper, 0, 0), (200, 0, 0))).check(SHAPE)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6, 999])
+@pytest.mark.parametrize("share", [0.5, 0.8])
+def test_quantiles_are_numpy_s(count, share):
+    values = np.random.default_rng(0).random(count, np.float32)
+    assert _quantile(values, share) == pytest.approx(np.quantile(values, share))
 
 
 @pytest.mark.parametrize("contrast", [1, 0.3])
