@@ -20,7 +20,7 @@ from irisassets.segmentation.lid_search import find_lids
 from irisassets.segmentation.logpolar import ANGLES, BASIS, OFFSETS, RAYS, Rays, bell
 from irisassets.segmentation.segmenter import Segmentation, Sizes
 
-VERSION = 5
+VERSION = 6
 
 SAME_PUPIL = 10  # how far two pupils may differ and still agree
 PUPIL_REACH = 30  # how far from the agreed pupil its edge is sought

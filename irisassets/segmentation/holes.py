@@ -1,5 +1,6 @@
 """Grey-level reconstruction, which removes glints from a pupil without blurring its edge."""
 
+import cv2
 import numpy as np
 
 from irisassets.arrays import Array, Grey
@@ -10,34 +11,32 @@ def fill_holes(image: Array) -> Grey:
     """Lower each bright spot to the level at which it would join the border."""
     marker = image.copy()
     marker[1:-1, 1:-1] = 0
-    reconstruct(marker, np.ascontiguousarray(image))
-    return marker
+    return reconstruct(marker, image)
 
 
-# With scikit-image's `reconstruction`, OSIRIS takes 44 ms an image instead of 13.
+# With scikit-image's `reconstruction`, OSIRIS takes 30 ms longer an image.
+def reconstruct(marker: Array, ceiling: Array) -> Grey:
+    """Dilate `marker` with a cross, never above `ceiling`, until nothing changes.
+
+    Levels spread along columns and rows in turn. Only the former vectorises, so the latter is done transposed.
+    """
+    levels, upright, transposed = marker.copy(), np.ascontiguousarray(ceiling), cv2.transpose(ceiling)
+    while True:
+        _spread_along_columns(levels, upright)
+        turned = cv2.transpose(levels)
+        if not _spread_along_columns(turned, transposed):
+            return levels
+        cv2.transpose(turned, levels)
+
+
 @kernel
-def reconstruct(marker: Grey, ceiling: Grey) -> None:
-    """Dilate `marker` with a cross, never above `ceiling`, until nothing changes."""
-    height, width = marker.shape
-    unswept = np.ones(height, np.bool_)
-    rising, downwards = True, True
-    while rising:
-        rising = False
-        for step in range(height):
-            y = step if downwards else height - 1 - step
-            row, limit = marker[y], ceiling[y]
-            upper, lower = marker[max(y - 1, 0)], marker[min(y + 1, height - 1)]
-            rise = np.uint8(0)
-            for x in range(width):
-                level = min(max(row[x], upper[x], lower[x]), limit[x])
-                rise = max(rise, np.uint8(level - row[x]))
-                row[x] = level
-            if rise or unswept[y]:
-                rising, unswept[y] = True, False
-                level = np.uint8(0)
-                for x in range(width):
-                    level = row[x] = min(max(level, row[x]), limit[x])
-                for x in range(width):
-                    back = np.uint64(width - 1 - x)
-                    level = row[back] = min(max(level, row[back]), limit[back])
-        downwards = not downwards
+def _spread_along_columns(levels: Array, ceiling: Array) -> bool:
+    """Downwards and then upwards. Whether any level rose."""
+    last, risen = len(levels) - 1, np.uint8(0)
+    for step in range(2 * last):
+        y, behind = (step + 1, step) if step < last else (2 * last - step - 1, 2 * last - step)
+        for x in range(levels.shape[1]):
+            level = min(max(levels[y, x], levels[behind, x]), ceiling[y, x])
+            risen = max(risen, np.uint8(level - levels[y, x]))
+            levels[y, x] = level
+    return bool(risen > 0)

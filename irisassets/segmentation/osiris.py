@@ -5,6 +5,7 @@ unwrapped ring: a coarse path for the rubber sheet, and a fine one, which follow
 Within this module, angles are in degrees and run anticlockwise on screen.
 """
 
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -35,8 +36,33 @@ class _Circle(NamedTuple):
     radius: int
 
 
+@dataclass(frozen=True, eq=False)
+class Tracing:
+    """The boundaries, and what the mask is made from. The mask takes longer, and `consensus` has no use for it."""
+
+    boundaries: Segmentation
+    image: Grey
+    filled: Grey  # the image without glints
+    pupil: _Circle
+    iris: _Circle
+    fine_pupil: Points
+    coarse_iris: Points
+
+    def with_mask(self) -> Segmentation:
+        """Trace the iris finely, along the eyelids."""
+        shape, radius = self.image.shape, self.iris.radius
+        allowed = _grown(self.coarse_iris, shape) > _grown(self.fine_pupil - (0, SLACK - 1), shape)
+        fine_iris = _trace(self.filled, self.pupil, _angles(2 / radius), radius - 50, radius + 20, allowed)
+        ring = _inside(fine_iris.vertices, shape) > _inside(self.fine_pupil, shape)
+        return replace(self.boundaries, visible=_without_lashes(self.image, ring, self.pupil))
+
+
 def find(image: Grey, sizes: Sizes) -> Segmentation:
-    """Trace the pupil finely and coarsely, then the iris coarsely and finely."""
+    return trace_boundaries(image, sizes).with_mask()
+
+
+def trace_boundaries(image: Grey, sizes: Sizes) -> Tracing:
+    """Trace the pupil finely and coarsely, then the iris coarsely."""
     shape = image.shape
     # OSIRIS searches half as far again as its largest iris reaches. In a tight frame the path then follows
     # the lashes, or not, at the slightest change of the sizes; so the search ends with the sensor's range.
@@ -56,11 +82,8 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     angles = _angles(2 / least, IRIS_LIDS, stride=3)
     coarse_iris = _trace(filled, pupil, angles, least, most)
     iris = _fit_circle(coarse_iris)
-
-    allowed = _grown(coarse_iris.vertices, shape) > _grown(fine_pupil.vertices - (0, SLACK - 1), shape)
-    fine_iris = _trace(filled, pupil, _angles(2 / iris.radius), iris.radius - 50, iris.radius + 20, allowed)
-    ring = _inside(fine_iris.vertices, shape) > _inside(fine_pupil.vertices, shape)
-    return Segmentation(coarse_pupil, coarse_iris, shape, _without_lashes(image, ring, pupil))
+    boundaries = Segmentation(coarse_pupil, coarse_iris, shape)
+    return Tracing(boundaries, image, filled, pupil, iris, fine_pupil.vertices, coarse_iris.vertices)
 
 
 SEGMENTER = Segmenter(find, version=5)
@@ -123,16 +146,21 @@ def _trace(
     return Contour(-turns % (2 * np.pi), np.trunc(radii[:, None] * directions + (centre.x, centre.y)))
 
 
-@kernel
 def _unwrap(image: Grey, centre_x: int, centre_y: int, directions: Floats, least: int, most: int) -> Grey:
     """A row for each direction and a column for each radius; zero outside the image."""
     strip = np.zeros((len(directions), most - least + 1), np.uint8)
-    for row in range(len(directions)):
-        for radius in range(least, most + 1):
-            x, y = int(centre_x + radius * directions[row, 0]), int(centre_y + radius * directions[row, 1])
-            if 0 <= x < image.shape[1] and 0 <= y < image.shape[0]:
-                strip[row, radius - least] = image[y, x]
+    _read_rays(image, centre_x, centre_y, directions, least, strip)
     return strip
+
+
+@kernel
+def _read_rays(image: Grey, x0: int, y0: int, directions: Floats, least: int, strip: Grey) -> None:
+    for row in range(len(strip)):
+        cos, sin = directions[row, 0], directions[row, 1]
+        for column in range(strip.shape[1]):
+            x, y = int(x0 + (least + column) * cos), int(y0 + (least + column) * sin)
+            if 0 <= x < image.shape[1] and 0 <= y < image.shape[0]:
+                strip[row, column] = image[y, x]
 
 
 def _smooth(strip: Grey) -> Array:
@@ -142,9 +170,10 @@ def _smooth(strip: Grey) -> Array:
     levels = np.zeros((height + 2 + height % 2, width | 1), np.float32)
     inner = levels[2:height, 1 : width - 1]
     inner[:] = strip[1:-1, 1:-1]
-    colours = np.ascontiguousarray(levels.reshape(-1, 2).T)
-    _relax(colours[1], colours[0], levels.shape[1] // 2)
-    levels.reshape(-1, 2)[:] = colours.T
+    flat = levels.ravel()
+    even, odd = flat[0::2].copy(), flat[1::2].copy()
+    _relax(odd, even, levels.shape[1] // 2)
+    flat[0::2], flat[1::2] = even, odd
     return cv2.copyMakeBorder(cv2.convertScaleAbs(inner), 1, 1, 1, 1, cv2.BORDER_REPLICATE)
 
 
@@ -182,26 +211,35 @@ def _most(a: np.float32, b: np.float32) -> np.float32:
     return a if a > b else b
 
 
-@kernel
 def _best_path(gains: Array) -> Ints:
     """A column for each row, moving by one at most, with the largest sum, and bent so that its ends meet."""
     steps, width = gains.shape
-    totals = np.full((steps + 1, width + 2), -1, np.int32)
+    totals, path = np.full((steps + 1, width + 2), -1, np.int32), np.empty(steps, np.int64)
     totals[0] = 0
+    _viterbi(gains, totals, path)
+    return path
+
+
+@kernel
+def _viterbi(gains: Array, totals: Ints, path: Ints) -> None:
+    """`totals` has a row before the first, and a column on either side that no path may enter."""
+    steps, width = gains.shape
     for step in range(steps):
-        last, this, gain = totals[step], totals[step + 1], gains[step]
         for x in range(width):
-            this[x + 1] = gain[x] + max(last[x], last[x + 1], last[x + 2])
-    path = np.empty(steps, np.int64)
-    x = end = int(np.argmax(totals[steps]))
+            before = max(max(totals[step, x], totals[step, x + 1]), totals[step, x + 2])
+            totals[step + 1, x + 1] = gains[step, x] + before
+    end = 1
+    for x in range(2, width + 1):
+        if totals[steps, x] > totals[steps, end]:
+            end = x
+    x = end
     for step in range(steps - 1, -1, -1):
         path[step] = x - 1
         inner, level, outer = totals[step, x - 1], totals[step, x], totals[step, x + 1]
         if abs(x - end) >= step:
-            x += np.sign(end - x)
+            x += (x < end) - (x > end)
         elif max(inner, outer) > level:
             x += -1 if inner >= outer else 1
-    return path
 
 
 def _fit_circle(contour: Contour) -> _Circle:
@@ -238,5 +276,4 @@ def _without_lashes(image: Grey, ring: Mask, pupil: _Circle) -> Mask:
     mean, deviation = (value.item() for value in cv2.meanStdDev(image[rows], mask=safe))
     outliers: Array = cv2.LUT(image, (np.abs(np.arange(256) - mean) > OUTLIER * deviation).view(np.uint8))
     outside = (~ring).view(np.uint8)
-    reconstruct(outside, outside | outliers)
-    return np.asarray(outside == 0)
+    return np.asarray(reconstruct(outside, outside | outliers) == 0)

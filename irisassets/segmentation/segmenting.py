@@ -20,6 +20,8 @@ VOTERS = ("caht", "wahet", "ifpp", "osiris")  # whose results the consensus fuse
 # its edge filter shrinks with the frame, and in a close-up it is fine enough to prefer the collarette.
 FRAMES = {"caht": LEAST_FRAME, "ifpp": CLOSE_UP, "osiris": CLOSE_UP}
 
+Find = Callable[[Grey, Sizes], Segmentation]
+
 
 def _find_consensus(image: Grey, sizes: Sizes) -> Segmentation:
     return segment(image, "consensus", sizes)
@@ -94,23 +96,40 @@ class _Eye:
 
     def _in_view(self, name: str) -> Segmentation:
         if name not in self._seen:
-            find = self._fuse if name == "consensus" else SEGMENTERS[name].find
-            crop = self._crop(name)
-            try:
-                self._seen[name] = crop.back(_attempt(find, crop.image, crop.sizes))
-            except Failure as failure:
-                self._seen[name] = Segmentation.failed(self.view.image.shape, str(failure))
+            sharing: dict[str, Find] = {
+                "consensus": self._fuse,
+                "osiris": lambda *_: self._tracing.with_mask(),
+            }
+            self._seen[name] = self._run(name, sharing.get(name, SEGMENTERS[name].find))
         return self._seen[name]
+
+    def _run(self, name: str, find: Find) -> Segmentation:
+        crop = self._crop(name)
+        try:
+            return crop.back(_attempt(find, crop.image, crop.sizes))
+        except Failure as failure:
+            return Segmentation.failed(self.view.image.shape, str(failure))
 
     def _crop(self, name: str) -> View:
         """The part of `view` that this segmenter sees."""
         return self.view.cropped(FRAMES.get(name, WHOLE_EYE))
 
+    @cached_property
+    def _tracing(self) -> osiris.Tracing:
+        crop = self._crop("osiris")
+        return osiris.trace_boundaries(crop.image, crop.sizes)
+
     def _fuse(self, image: Grey, sizes: Sizes) -> Segmentation:
-        return consensus.fuse(image, {name: self._in_view(name) for name in VOTERS}, sizes)
+        return consensus.fuse(image, {name: self._vote(name) for name in VOTERS}, sizes)
+
+    def _vote(self, name: str) -> Segmentation:
+        """Only boundaries count, so OSIRIS stops short of its mask."""
+        if name == "osiris":
+            return self._run(name, lambda *_: self._tracing.boundaries)
+        return self._in_view(name)
 
 
-def _attempt(find: Callable[[Grey, Sizes], Segmentation], image: Grey, sizes: Sizes) -> Segmentation:
+def _attempt(find: Find, image: Grey, sizes: Sizes) -> Segmentation:
     try:
         found = find(image, sizes)
         found.check(image.shape)

@@ -2,9 +2,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from skimage.morphology import diamond, reconstruction
 
 from irisassets.errors import Failure
 from irisassets.segmentation import Sizes, osiris, segment
+from irisassets.segmentation.holes import reconstruct
 
 Y, X = np.mgrid[:240, :320]
 RADII = np.hypot(X - 160, Y - 120)
@@ -61,6 +63,14 @@ def test_sizes_that_the_image_cannot_hold_are_a_failure():
 def test_the_pupil_of_an_iris_cut_by_the_border_is_found(sizes):
     pupil = segment(np.pad(plain_eye()[:, 110:], ((0, 0), (0, 110)), "edge"), "osiris", sizes).pupil
     assert (pupil.x, pupil.y, pupil.radius) == pytest.approx((50, 120, 40), abs=2)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (2, 2), (45, 70)])
+def test_reconstruction_is_scikit_image_s(shape):
+    random = np.random.default_rng(0)
+    ceiling = random.integers(0, 256, shape, np.uint8)
+    marker = ceiling * (random.random(shape) < 0.05)
+    assert np.array_equal(reconstruct(marker, ceiling), reconstruction(marker, ceiling, footprint=diamond(1)))
 
 
 def test_unwrapping_reads_black_beyond_the_image():

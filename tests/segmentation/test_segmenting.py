@@ -12,6 +12,7 @@ from irisassets.segmentation import (
     Segmentation,
     Segmenter,
     Sizes,
+    osiris,
     retouched,
     segment,
     segment_all,
@@ -52,6 +53,18 @@ def test_consensus_shares_the_runs_of_its_voters(clean_eye, sizes, monkeypatch):
     monkeypatch.setitem(SEGMENTERS.built_in, "caht", Segmenter(lambda *_: runs.append(1) or SOUND))
     assert list(segment_all(clean_eye.image, ["consensus", "caht", "caht"], sizes)) == ["consensus", "caht"]
     assert runs == [1]
+
+
+@pytest.mark.parametrize(
+    ("names", "paths"), [(["consensus"], 3), (["consensus", "osiris"], 4), (["osiris", "consensus"], 4)]
+)
+def test_osiris_traces_each_path_once_and_that_of_its_mask_only_for_itself(
+    names, paths, clean_eye, sizes, monkeypatch
+):
+    traced, trace = [], osiris._trace
+    monkeypatch.setattr(osiris, "_trace", lambda *given: traced.append(1) or trace(*given))
+    segment_all(clean_eye.image, names, sizes)
+    assert len(traced) == paths
 
 
 def test_memory_layout_does_not_matter(clean_eye, sizes):
