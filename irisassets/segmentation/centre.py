@@ -4,13 +4,12 @@ The gradients of concentric boundaries all point through their centre, whatever 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
+from functools import cache
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Floats, Grey, Ints, Mask
+from irisassets.arrays import Array, Floats, Grey, Ints, Mask
 from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel, kernel
 
@@ -21,6 +20,8 @@ ACCUMULATOR = 101
 FINEST_WINDOW = 0.5  # pixels
 MOST_LINES = 1500  # neighbours draw nearly the same line, so an even sample finds the same peak
 
+Single = np.float32
+
 
 @dataclass(frozen=True, eq=False)
 class Gradient:
@@ -29,44 +30,94 @@ class Gradient:
 
     @classmethod
     def sobel(cls, image: Grey | Floats, size: int, ignore: Mask) -> "Gradient":
-        dx = cast(Floats, cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=size))
-        dy = cast(Floats, cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=size))
-        dx[ignore] = dy[ignore] = 0
+        dx, dy = np.empty((2, *image.shape), np.float32)
+        if image.dtype == np.uint8 and size == 7:
+            framed = cv2.copyMakeBorder(
+                image, 3, 3, 3, 3 + -(image.shape[1] + 6) % 16, cv2.BORDER_REFLECT_101
+            )
+            _sobel_7(framed, ignore, *np.empty((2, framed.shape[1]), np.float32), dx, dy)
+        else:
+            cv2.Sobel(image, cv2.CV_32F, 1, 0, dx, size)
+            cv2.Sobel(image, cv2.CV_32F, 0, 1, dy, size)
+            dx[ignore] = dy[ignore] = 0
         return cls(dx, dy)
 
-    @cached_property
-    def magnitude(self) -> Floats:
-        # cv2.magnitude rounds by where the arrays happen to lie in memory, which breaks ties at random.
-        return np.sqrt(self.dx * self.dx + self.dy * self.dy)
+
+# Twice as fast as two calls of OpenCV's `Sobel`, and the same, since 8-bit levels leave nothing to round.
+@fast_kernel
+def _sobel_7(framed: Array, ignore: Mask, sums: Floats, rises: Floats, dx: Floats, dy: Floats) -> None:
+    for y in range(len(dx)):
+        for x in range(len(sums)):
+            a, b, c = np.float32(framed[y, x]), np.float32(framed[y + 1, x]), np.float32(framed[y + 2, x])
+            e, f, g = np.float32(framed[y + 4, x]), np.float32(framed[y + 5, x]), np.float32(framed[y + 6, x])
+            sums[x], rises[x] = (
+                _bell(a, b, c, np.float32(framed[y + 3, x]), e, f, g),
+                _slope(a, b, c, e, f, g),
+            )
+        for x in range(dx.shape[1]):
+            a, b, c, e, f, g = sums[x], sums[x + 1], sums[x + 2], sums[x + 4], sums[x + 5], sums[x + 6]
+            dx[y, x] = np.float32(not ignore[y, x]) * _slope(a, b, c, e, f, g)
+        for x in range(dy.shape[1]):
+            a, b, c, e, f, g = rises[x], rises[x + 1], rises[x + 2], rises[x + 4], rises[x + 5], rises[x + 6]
+            dy[y, x] = np.float32(not ignore[y, x]) * _bell(a, b, c, rises[x + 3], e, f, g)
+
+
+@fast_kernel
+def _bell(a: Single, b: Single, c: Single, d: Single, e: Single, f: Single, g: Single) -> Single:
+    return a + g + np.float32(6) * (b + f) + np.float32(15) * (c + e) + np.float32(20) * d
+
+
+@fast_kernel
+def _slope(a: Single, b: Single, c: Single, e: Single, f: Single, g: Single) -> Single:
+    return g - a + np.float32(4) * (f - b) + np.float32(5) * (e - c)
 
 
 def voters(gradient: Gradient) -> Ints:
     """The flat indices of the strongest gradients, less those in cells that point every way, like lashes."""
-    magnitude = gradient.magnitude
-    sample = magnitude[::2, ::2].ravel()
-    rank = int((1 - VOTING_SHARE) * sample.size)
-    strong = np.flatnonzero(magnitude > np.partition(sample, rank)[rank])
-    return _agreeing(strong, gradient.dx, gradient.dy, magnitude)
+    dx, dy = gradient.dx, gradient.dy
+    squares = np.empty((len(dx[::2]), len(dx[0, ::2])), np.float32)
+    _sample_squares(dx, dy, squares)
+    rank = int((1 - VOTING_SHARE) * squares.size)
+    squares.ravel().view(np.int32).partition(rank)
+    voting = np.empty(dx.shape, np.bool_)
+    _mark_voters(dx, dy, np.sqrt(squares.flat[rank]), *np.zeros((3, dx.shape[1])), voting)
+    return np.flatnonzero(voting)
 
 
 @kernel
-def _agreeing(pixels: Ints, dx: Floats, dy: Floats, magnitude: Floats) -> Ints:
+def _sample_squares(dx: Floats, dy: Floats, squares: Floats) -> None:
+    for y in range(squares.shape[0]):
+        for x in range(squares.shape[1]):
+            squares[y, x] = dx[2 * y, 2 * x] * dx[2 * y, 2 * x] + dy[2 * y, 2 * x] * dy[2 * y, 2 * x]
+
+
+@kernel
+def _mark_voters(
+    dx: Floats, dy: Floats, bar: float, x_sums: Floats, y_sums: Floats, lengths: Floats, voting: Mask
+) -> None:
+    """A row of cells is summed by column first, which vectorises."""
     height, width = dx.shape
-    high, wide = max(height // GRID, 1), max(width // GRID, 1)
-    across = width // wide + 1
-    sums = np.zeros(((height // high + 1) * across, 3))
-    cells = np.empty_like(pixels)
-    for index, pixel in enumerate(pixels):
-        y, x = divmod(pixel, width)
-        cells[index] = cell = y // high * across + x // wide
-        sums[cell, 0] += dx[y, x]
-        sums[cell, 1] += dy[y, x]
-        sums[cell, 2] += magnitude[y, x]
-    kept, count = np.empty_like(pixels), 0
-    for index, cell in enumerate(cells):
-        kept[count] = pixels[index]
-        count += sums[cell, 0] ** 2 + sums[cell, 1] ** 2 > AGREEMENT * sums[cell, 2] ** 2
-    return kept[:count]
+    high, wide, zero = max(height // GRID, 1), max(width // GRID, 1), np.float32(0)
+    for top in range(0, height, high):
+        rows = range(np.uint64(top), np.uint64(min(top + high, height)))
+        for y in rows:
+            for x in range(width):
+                across, down = dx[y, x], dy[y, x]
+                length = np.sqrt(across * across + down * down)
+                voting[y, x] = strong = length > bar
+                x_sums[x] += across if strong else zero
+                y_sums[x] += down if strong else zero
+                lengths[x] += length if strong else zero
+        for left in range(0, width, wide):
+            columns = range(np.uint64(left), np.uint64(min(left + wide, width)))
+            across = down = length = 0.0
+            for x in columns:
+                across, down, length = across + x_sums[x], down + y_sums[x], length + lengths[x]
+                x_sums[x] = y_sums[x] = lengths[x] = 0
+            if length and across * across + down * down <= AGREEMENT * (length * length):
+                for y in rows:
+                    for x in columns:
+                        voting[y, x] = False
 
 
 def elect(pixels: Ints, gradient: Gradient, spread: float = np.inf) -> tuple[float, float]:
@@ -83,11 +134,9 @@ def elect(pixels: Ints, gradient: Gradient, spread: float = np.inf) -> tuple[flo
         [pixels - rows * width, rows, gradient.dx.take(pixels), gradient.dy.take(pixels)], np.float32
     )
     middle = ACCUMULATOR // 4
-    bell = np.exp(-0.5 * (np.arange(-middle, middle + 1) / spread) ** 2)
-    weights = np.outer(bell, bell)
     x, y, wide, high = width / 2, height / 2, float(width), float(height)
     while max(wide, high) > FINEST_WINDOW:
-        votes = cv2.pyrDown(_draw(lines, x, y, wide / ACCUMULATOR, high / ACCUMULATOR)) * weights
+        votes = cv2.pyrDown(_draw(lines, x, y, wide / ACCUMULATOR, high / ACCUMULATOR)) * _favour(spread)
         row, column = divmod(int(votes.argmax()), len(votes))
         if votes[row, column] == 0:
             break
@@ -97,30 +146,61 @@ def elect(pixels: Ints, gradient: Gradient, spread: float = np.inf) -> tuple[flo
     return (x, y) if 0 <= x <= width - 1 and 0 <= y <= height - 1 else (width / 2, height / 2)
 
 
-@fast_kernel
+@cache
+def _favour(spread: float) -> Floats:
+    bell = np.exp(-0.5 * (np.arange(-(ACCUMULATOR // 4), ACCUMULATOR // 4 + 1) / spread) ** 2)
+    return np.outer(bell, bell)
+
+
 def _draw(lines: Floats, x: float, y: float, cell_width: float, cell_height: float) -> Floats:
     """An accumulator centred on x, y, to which each line adds its gradient's magnitude."""
+    votes = np.zeros((ACCUMULATOR, ACCUMULATOR), np.float32)
+    _add_lines(lines, x, y, cell_width, cell_height, np.empty(lines.shape[1], np.int32), votes.ravel())
+    return votes
+
+
+@fast_kernel
+def _add_lines(
+    lines: Floats, x: float, y: float, cell_width: float, cell_height: float, crossing: Ints, votes: Floats
+) -> None:
     xs, ys, dxs, dys = lines[0], lines[1], lines[2], lines[3]
-    half = ACCUMULATOR // 2
-    crossing, count = np.empty(len(xs), np.int64), 0
+    half, count = ACCUMULATOR // 2, 0
     for line in range(len(xs)):
         miss = abs((xs[line] - x) * dys[line] - (ys[line] - y) * dxs[line])
-        crossing[count] = line
-        count += miss < half * (cell_width * abs(dys[line]) + cell_height * abs(dxs[line]))
+        crossing[line] = miss < half * (cell_width * abs(dys[line]) + cell_height * abs(dxs[line]))
+    for line in range(len(xs)):  # apart from the loop above, so that that one vectorises
+        crosses = crossing[line]
+        crossing[np.uint64(count)] = line
+        count += crosses
 
-    votes = np.zeros(ACCUMULATOR * ACCUMULATOR, np.float32)
     drawn = min(count, MOST_LINES)
     for index in range(drawn):
         line = crossing[index * count // drawn]
-        weight = np.sqrt(dxs[line] ** 2 + dys[line] ** 2)
+        weight = np.sqrt(dxs[line] * dxs[line] + dys[line] * dys[line])
         # Step along the axis on which the line is longer, u, and follow it on the other, v.
         u, v = (xs[line] - x) / cell_width + half, (ys[line] - y) / cell_height + half
-        du, dv, u_stride, v_stride = dxs[line] / cell_width, dys[line] / cell_height, 1, ACCUMULATOR
-        if abs(dv) > abs(du):
-            u, v, du, dv, u_stride, v_stride = v, u, dv, du, v_stride, u_stride
+        du, dv = dxs[line] / cell_width, dys[line] / cell_height
+        steep = abs(dv) > abs(du)
+        if steep:
+            u, v, du, dv = v, u, dv, du
         position, slope = int((v + 0.5 - u * dv / du) * 65536), int(dv / du * 65536)  # in fixed point
-        for step in range(ACCUMULATOR):
-            cell = (position + step * slope) >> 16
-            if 0 <= cell < ACCUMULATOR:
-                votes[np.uint64(step * u_stride + cell * v_stride)] += weight
-    return votes.reshape(ACCUMULATOR, ACCUMULATOR)
+        start, stop = _steps_within(position, slope)
+        if steep:
+            for step in range(start, stop):
+                votes[np.uint64(position + step * (slope + (ACCUMULATOR << 16)) >> 16)] += weight
+        else:
+            for step in range(start, stop):
+                votes[np.uint64((position + step * slope >> 16) * ACCUMULATOR + step)] += weight
+
+
+@kernel
+def _steps_within(position: int, slope: int) -> tuple[int, int]:
+    """The range of steps over which a line stays in the accumulator."""
+    last = (ACCUMULATOR << 16) - 1
+    if slope < 0:
+        position, slope = last - position, -slope
+    if 0 <= position <= last - (ACCUMULATOR - 1) * slope:
+        return 0, ACCUMULATOR
+    if not slope:
+        return 0, 0
+    return max(-(position // slope), 0), min((last - position) // slope + 1, ACCUMULATOR)

@@ -12,7 +12,10 @@ from typing import cast
 import cv2
 import numpy as np
 
-from irisassets.arrays import Floats, Grey, Mask, Points, Shape
+from irisassets.arrays import Floats, Grey, Ints, Mask, Points, Shape
+from irisassets.kernels import fast_kernel, kernel
+
+_BLACK = 2  # pixels around an image, so that a point outside it has four black neighbours
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Fan:
     @classmethod
     def circular(cls, x: float, y: float, shape: Shape, rays: int, length: int) -> Fan:
         """Equal rays that end as far out as the image's farthest corner."""
-        reach = np.hypot(*(corners(shape) - (x, y)).T).max()
+        reach = np.hypot(max(x, shape[1] - 1 - x), max(y, shape[0] - 1 - y))
         return cls(x, y, directions(rays) * (reach / (length - 1)), length)
 
     def points(self, curve: Floats) -> Points:
@@ -36,20 +39,106 @@ class Fan:
 
     def unwrap(self, image: Grey) -> Grey:
         """Sample bilinearly, with black outside the image."""
-        return cast(Grey, cv2.remap(image, *self._maps(np.full(len(self.steps), np.inf)), cv2.INTER_LINEAR))
+        return self._sample(image, np.zeros(image.shape, np.bool_), within=False)[0]
 
     def unwrap_within(self, image: Grey, mask: Mask) -> tuple[Grey, Mask]:
         """Sample an image and its mask. A ray stops at the image's frame, which therefore is no edge."""
-        ahead = np.where(self.steps > 0, corners(image.shape)[-1], 0) - (self.x, self.y)
-        room = np.divide(ahead, self.steps, out=np.full_like(ahead, np.inf), where=self.steps != 0)
-        maps = self._maps(np.floor(room.min(axis=1).clip(min=0)))
-        unwrapped = cv2.remap(image, *maps, cv2.INTER_LINEAR)
-        return cast(Grey, unwrapped), cv2.remap(mask.view(np.uint8), *maps, cv2.INTER_NEAREST).view(np.bool_)
+        return self._sample(image, mask, within=True)
 
-    def _maps(self, stops: Floats) -> tuple[Floats, Floats]:
-        positions = np.minimum(np.arange(self.length, dtype=np.float32), stops.astype(np.float32)[:, None])
-        steps = self.steps.astype(np.float32)
-        return steps[:, :1] * positions + np.float32(self.x), steps[:, 1:] * positions + np.float32(self.y)
+    def _sample(self, image: Grey, mask: Mask, within: bool) -> tuple[Grey, Mask]:
+        """A ray's last sample is repeated. It is the last within the image, or else one in the black."""
+        framed, marks = (
+            cv2.copyMakeBorder(each, *[_BLACK] * 4, cv2.BORDER_CONSTANT)
+            for each in (image, mask.view(np.uint8))
+        )
+        levels, marked = np.empty((2, len(self.steps), self.length), np.uint8)
+        counts = np.empty(len(self.steps), np.int64)
+        _count(
+            float(self.x),
+            float(self.y),
+            np.ascontiguousarray(self.steps),
+            image.shape,
+            within,
+            self.length,
+            counts,
+        )
+        origin, steps = (np.float32(self.x), np.float32(self.y)), self.steps.astype(np.float32, order="C")
+        scratch = *np.empty((3, self.length), np.int32), *np.empty((2, self.length), np.float32)
+        _walk(framed.ravel(), marks.ravel(), image.shape, origin, steps, counts, *scratch, levels, marked)
+        return levels, marked.view(np.bool_)
+
+
+@kernel
+def _count(x: float, y: float, steps: Points, shape: Shape, within: bool, length: int, counts: Ints) -> None:
+    margin, beyond = (0, 1) if within else (_BLACK, 2)
+    for ray in range(len(steps)):
+        count = np.float64(length)
+        for axis in range(2):
+            step, start = steps[ray, axis], y if axis else x
+            room = ((shape[1 - axis] - 1 + margin if step > 0 else -margin) - start) / step
+            if step != 0 and room < count - beyond:
+                count = np.floor(room) + beyond if room > 0 else beyond
+        counts[ray] = count if count < length else length
+
+
+# OpenCV's `remap` gives the same values, but with its maps it takes three times as long.
+@kernel
+def _walk(
+    image: Grey,
+    mask: Grey,
+    shape: Shape,
+    origin: tuple[np.float32, np.float32],
+    steps: Floats,
+    counts: Ints,
+    corner: Ints,
+    nearest: Ints,
+    four: Ints,
+    across: Floats,
+    down: Floats,
+    levels: Grey,
+    marked: Grey,
+) -> None:
+    """The loop that fetches pixels cannot vectorise, so it stands apart from the two that can."""
+    length, stride = levels.shape[1], shape[1] + 2 * _BLACK
+    first, low, right, bottom = (
+        _BLACK * (stride + 1),
+        np.float32(-1),
+        np.float32(shape[1]),
+        np.float32(shape[0]),
+    )
+    row = np.float32(stride)
+    beside, below, diagonal = image[1:], image[stride:], image[stride + 1 :]
+    for ray in range(len(steps)):
+        step_x, step_y, count = steps[ray, 0], steps[ray, 1], counts[ray]
+        whole = min(count + -count % 8, length)  # a few samples too many spare the loops their scalar ends
+        for at in range(whole):
+            x, y = (
+                step_x * np.float32(np.int32(at)) + origin[0],
+                step_y * np.float32(np.int32(at)) + origin[1],
+            )
+            x, y = x if x > low else low, y if y > low else low  # written so that NaN is outside too
+            x, y = x if x < right else right, y if y < bottom else bottom
+            across[at], down[at] = x - np.floor(x), y - np.floor(y)
+            corner[at] = first + np.int32(np.floor(y) * row + np.floor(x))
+            nearest[at] = first + np.int32(np.rint(y) * row + np.rint(x))
+        for at in range(count):
+            pixel = np.uint32(corner[at])
+            four[at] = image[pixel] | beside[pixel] << 8 | below[pixel] << 16 | diagonal[pixel] << 24
+            marked[ray, at] = mask[np.uint32(nearest[at])]
+        for at in range(whole):
+            levels[ray, at] = np.int32(np.rint(_blend(four[at], across[at], down[at])))
+        level, mark = levels[ray, count - 1], marked[ray, count - 1]
+        for at in range(np.uint64(count), np.uint64(length)):
+            levels[ray, at], marked[ray, at] = level, mark
+
+
+@fast_kernel
+def _blend(four: int, across: np.float32, down: np.float32) -> np.float32:
+    """Between the pixels of a square, one in each byte."""
+    a, b = np.float32(np.uint8(four)), np.float32(np.uint8(four >> 8))
+    c, d = np.float32(np.uint8(four >> 16)), np.float32(np.uint8(four >> 24))
+    upper, lower = a + across * (b - a), c + across * (d - c)
+    return upper + down * (lower - upper)
 
 
 def corners(shape: Shape) -> Points:

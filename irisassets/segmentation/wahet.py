@@ -6,7 +6,9 @@ sought on both sides of it, in an image unwrapped along that first boundary.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
@@ -36,6 +38,7 @@ NEAREST_START = 12  # positions from the centre
 CLEARANCE = 21  # positions between the second boundary and the centre, the first boundary or the rays' end
 REFINEMENTS = ((15, 1), (5, 3))  # how far a point may move, and the harmonics kept afterwards
 SECTOR = RAYS // 8
+_SIDES = np.array([[0], [3 * RAYS // 8]]) + np.arange(-SECTOR // 2, 3 * SECTOR // 2)  # right and left
 # Each row sums one run of SECTOR rays out of twice as many.
 _WINDOWS = np.array([np.roll(np.arange(2 * SECTOR) < SECTOR, n) for n in range(SECTOR + 1)], np.float32)
 
@@ -47,7 +50,7 @@ def find(image: Grey, sizes: Sizes) -> Segmentation:
     gradient = centre.Gradient.sobel(image, 7, ignore=glints)
     x, y = centre.elect(centre.voters(gradient), gradient, CENTRE_SPREAD)
     first = _first_boundary(image, glints, x, y)
-    pupil, limbus = _with_second_boundary(image, glints, gradient.magnitude, first)
+    pupil, limbus = _with_second_boundary(image, glints, gradient, first)
     return Segmentation(pupil, limbus, image.shape)
 
 
@@ -57,8 +60,7 @@ def retouch(image: Grey) -> Grey:
 
 def _reflections(image: Grey) -> Mask:
     bright = cv2.subtract(image, cv2.blur(image, REFLECTION_WINDOW)) > REFLECTION_EXCESS
-    spots = reflections.spots(bright.view(np.uint8), *REFLECTION_AREAS)
-    return cv2.dilate(spots, REFLECTION_HALO).view(np.bool_)
+    return reflections.spots(bright.view(np.uint8), *REFLECTION_AREAS, REFLECTION_HALO).view(np.bool_)
 
 
 def _ray_length(shape: Shape) -> int:
@@ -73,7 +75,7 @@ def _first_boundary(image: Grey, glints: Mask, x: float, y: float) -> Ellipse:
 
 
 def _with_second_boundary(
-    image: Grey, glints: Mask, magnitude: Floats, first: Ellipse
+    image: Grey, glints: Mask, gradient: centre.Gradient, first: Ellipse
 ) -> tuple[Ellipse, Ellipse]:
     """The pupil and the limbus, one of which is `first`."""
     length = _ray_length(image.shape)
@@ -94,12 +96,16 @@ def _with_second_boundary(
                 ellipse = _fit(fan.points(_refine(response, search.start, search.positions)))
             except Failure:
                 continue
-            points = ellipse.points
-            energy = _sample(magnitude, points) @ search.weight(unit * _scales(first, points))
-            candidates.append((energy, (ellipse, first) if search is searches[0] else (first, ellipse)))
+            candidates.append((search, ellipse))
     if not candidates:
         raise Failure("no room for a second boundary")
-    return max(reversed(candidates), key=lambda candidate: candidate[0])[1]
+
+    def energy(candidate: tuple[_Search, Ellipse]) -> float:
+        search, points = candidate[0], candidate[1].points
+        return float(_strengths(gradient, points) @ search.weight(unit * _scales(first, points)))
+
+    search, second = max(reversed(candidates), key=energy) if len(candidates) > 1 else candidates[0]
+    return (second, first) if search is searches[0] else (first, second)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,16 +128,12 @@ class _Search:
 
 def _side_scores(response: Floats) -> Floats:
     """At each position, the best 45 degrees on the right plus the best on the left, clear of the lids."""
-    scores = np.zeros(response.shape[1], np.float32)
-    for side in (0, 3 * RAYS // 8):
-        rays = response[np.arange(side - SECTOR // 2, side + 3 * SECTOR // 2)]
-        scores += (_WINDOWS @ rays).max(axis=0)
-    return scores
+    return np.asarray((_WINDOWS @ response[_SIDES]).max(axis=1).sum(axis=0))
 
 
 def _response(unwrapped: Grey, glints: Mask) -> Floats:
     response = polar.edge_response(unwrapped, EDGE_ALONG, EDGE_AROUND, cv2.BORDER_CONSTANT)
-    response[glints] = 0
+    np.copyto(response, 0, where=glints)
     return response
 
 
@@ -163,51 +165,55 @@ def _fit(points: Points) -> Ellipse:
 
 def _scales(ellipse: Ellipse, points: Points) -> Floats:
     """By how much the ellipse must grow to pass through each point."""
-    cos, sin = np.cos(ellipse.tilt), np.sin(ellipse.tilt)
+    cos, sin = math.cos(ellipse.tilt), math.sin(ellipse.tilt)
     x, y = points[:, 0] - ellipse.x, points[:, 1] - ellipse.y
     return np.asarray(np.hypot((cos * x + sin * y) / ellipse.a, (cos * y - sin * x) / ellipse.b))
 
 
-def _sample(values: Floats, points: Points) -> Floats:
-    """The nearest value to each point, or zero outside."""
+def _strengths(gradient: centre.Gradient, points: Points) -> Floats:
+    """At the nearest pixel to each point, or zero outside."""
     where = points[None].astype(np.float32)
-    return np.asarray(cv2.remap(values, where, None, cv2.INTER_NEAREST)[0])
+    dx, dy = (
+        cast(Floats, cv2.remap(slope, where, None, cv2.INTER_NEAREST)) for slope in (gradient.dx, gradient.dy)
+    )
+    return np.sqrt(dx * dx + dy * dy)[0]
 
 
 def _equalise(unwrapped: Grey, n: int) -> Grey:
     """Equalise each side of the first boundary by itself, so that faint edges count as much as it does."""
     inside, outside = unwrapped[:, :n], unwrapped[:, n:]
     tile = min(3 * n, outside.shape[1])
-    return np.hstack([cv2.equalizeHist(inside), _equalise_tiles(np.ascontiguousarray(outside), tile)])
+    return np.hstack([cv2.equalizeHist(inside), _equalise_tiles(outside.copy(), tile)])
+
+
+def _equalise_tiles(unwrapped: Grey, tile: int) -> Grey:
+    """Equalise each band of `tile` positions, and blend between the middles of neighbouring bands."""
+    equalised, shape = np.empty_like(unwrapped), (-(-unwrapped.shape[1] // tile), 256)
+    _blend_tiles(unwrapped, tile, np.zeros(shape, np.int32), np.empty(shape), equalised)
+    return equalised
 
 
 @fast_kernel
-def _equalise_tiles(unwrapped: Grey, tile: int) -> Grey:
-    """Equalise each band of `tile` positions, and blend between the middles of neighbouring bands."""
+def _blend_tiles(unwrapped: Grey, tile: int, counts: Ints, levels: Floats, equalised: Grey) -> None:
     rays, length = unwrapped.shape
-    tiles = -(-length // tile)
-    levels = np.zeros((tiles, 256), np.float32)
-    for band in range(tiles):
+    for band in range(len(levels)):
         start, stop = band * tile, min((band + 1) * tile, length)
-        counts = np.zeros(256, np.int64)
         for ray in range(rays):
-            for position in range(start, stop):
-                counts[unwrapped[ray, position]] += 1
+            for position in range(np.uint64(start), np.uint64(stop)):
+                counts[band, unwrapped[ray, position]] += 1
         below = 0
         for level in range(256):
-            below += counts[level]
-            levels[band, level] = 255 * below / (rays * (stop - start))
+            below += counts[band, level]
+            levels[band, level] = np.float32(255 * below / (rays * (stop - start)))
 
-    equalised = np.empty_like(unwrapped)
     for position in range(length):
         band = max(position - tile // 2, 0) // tile
-        after = min(band + 1, tiles - 1)
         anchor = band * tile + tile // 2
         share = max(position - anchor, 0) / max(min(anchor + tile, length) - anchor, 1)
+        before, after = levels[band], levels[min(band + 1, len(levels) - 1)]
         for ray in range(rays):
             level = unwrapped[ray, position]
-            equalised[ray, position] = (1 - share) * levels[band, level] + share * levels[after, level] + 0.5
-    return equalised
+            equalised[ray, position] = (1 - share) * before[level] + share * after[level] + 0.5
 
 
 SEGMENTER = Segmenter(find, version=3, retouch=retouch)

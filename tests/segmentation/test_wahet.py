@@ -6,7 +6,6 @@ from skimage.morphology import reconstruction
 
 from irisassets.errors import Failure
 from irisassets.segmentation import Ellipse, centre, polar, reflections, segment, wahet
-from irisassets.segmentation.centre import Gradient
 from irisassets.segmentation.holes import fill_holes
 
 NOTHING = np.zeros((240, 320), np.bool_)
@@ -46,6 +45,23 @@ def test_a_flat_image_elects_nothing():
         centre.elect(centre.voters(gradient), gradient)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (4, 2), (33, 47)])
+@pytest.mark.parametrize("size", [5, 7])
+def test_the_gradient_is_opencvs_except_where_it_is_ignored(shape, size):
+    random = np.random.default_rng(0)
+    image, ignore = random.integers(0, 256, shape, np.uint8), random.random(shape) < 0.2
+    gradient = centre.Gradient.sobel(image, size, ignore)
+    assert np.array_equal(gradient.dx, cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=size) * ~ignore)
+    assert np.array_equal(gradient.dy, cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=size) * ~ignore)
+
+
+def test_the_strongest_fifth_of_the_gradients_vote():
+    dx, dy = np.random.default_rng(0).integers(100, 999, (2, 65, 97)).astype(np.float32)
+    lengths = np.hypot(dx, dy)
+    bar = np.quantile(lengths[::2, ::2], 0.8, method="inverted_cdf")
+    assert np.array_equal(centre.voters(centre.Gradient(dx, dy)), np.flatnonzero(lengths > bar))
+
+
 def test_cells_whose_gradients_disagree_do_not_vote():
     dx = np.zeros((240, 320), np.float32)
     dx[:8, :10] = 5
@@ -60,6 +76,34 @@ def test_a_line_adds_its_magnitude_along_its_whole_length(dx, dy):
     y, x = np.nonzero(votes)
     assert votes[y, x] == pytest.approx(np.full(101, 5))
     assert np.abs((x - 53) * dy - (y - 48) * dx).max() <= 0.5 * 4
+
+
+def test_a_line_that_leaves_the_accumulator_is_drawn_as_far_as_its_edge():
+    steps = np.arange(centre.ACCUMULATOR)
+    for x, y, dx, dy in np.random.default_rng(0).uniform([0, 0, -9, -9], [100, 100, 9, 9], (50, 4)):
+        votes = centre._draw(np.array([[x], [y], [dx], [dy]], np.float32), 50.0, 50.0, 1.0, 1.0)
+        if abs(dy) > abs(dx):
+            votes, x, y, dx, dy = votes.T, y, x, dy, dx
+        across = y + (steps - x) * dy / dx
+        seen = np.abs(across - 50) < 50.5
+        assert np.array_equal(votes.any(axis=0), seen)
+        assert np.abs(votes.argmax(axis=0) - across)[seen].max() < 0.51
+
+
+@pytest.mark.parametrize(("x", "y"), [(20.3, 11.6), (0, 29), (-7.2, 40.1)])
+def test_rays_sample_bilinearly_with_black_outside(x, y):
+    image = np.random.default_rng(0).integers(0, 256, (30, 45), np.uint8)
+    fan = polar.Fan.circular(x, y, image.shape, 20, 51)
+    points = np.array([fan.points(np.full(20, position)) for position in range(51)]).T
+    expected = ndimage.map_coordinates(image.astype(float), points[::-1], order=1, mode="grid-constant")
+    assert fan.unwrap(image) == pytest.approx(expected, abs=0.51)
+
+
+def test_a_mask_is_sampled_at_the_nearest_pixel():
+    mask = np.random.default_rng(0).random((30, 45)) < 0.5
+    fan = polar.Fan(20.3, 14.6, polar.directions(20), 14)
+    x, y = np.rint([fan.points(np.full(20, position)) for position in range(14)]).astype(int).T
+    assert np.array_equal(fan.unwrap_within(mask.view(np.uint8), mask)[1], mask[y, x])
 
 
 def test_a_ray_keeps_its_last_value_beyond_the_frame():
@@ -104,6 +148,16 @@ def test_spots_are_kept_by_area():
     assert np.argwhere(reflections.spots(marked, 2, 99)).tolist() == [[4, 4], [5, 5]]
 
 
+@pytest.mark.parametrize("density", [0, 0.1, 0.4, 1])
+def test_spots_are_labelled_and_dilated_as_by_scipy(density):
+    marked = np.random.default_rng(0).random((40, 53)) < density
+    labels, _ = ndimage.label(marked, np.ones((3, 3)))
+    areas = np.bincount(labels.ravel())[labels]
+    halo = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+    expected = ndimage.binary_dilation(marked & (areas >= 4) & (areas <= 30), halo)
+    assert np.array_equal(reflections.spots(marked.view(np.uint8), 4, 30, halo), expected)
+
+
 def test_a_hole_is_filled_from_its_nearest_intact_pixels():
     random = np.random.default_rng(0)
     image, holes = random.integers(0, 256, (12, 14), np.uint8), random.random((12, 14)) < 0.5
@@ -128,9 +182,8 @@ def test_filling_holes_is_reconstruction_from_the_border():
     assert np.array_equal(fill_holes(image), reconstruction(marker, image, footprint=cross))
 
 
-def test_the_gradient_does_not_depend_on_where_its_arrays_lie_in_memory():
+def test_the_voters_do_not_depend_on_where_the_gradient_lies_in_memory():
     """In blocky JPEGs many gradients are equal, and their last bits then decide which ones vote."""
-    random = np.random.default_rng(0)
-    slopes = (random.integers(-9999, 9999, (2, 60, 80)) * (random.random((60, 80)) > 0.1)).astype(np.float32)
-    kept = [Gradient(*slopes).magnitude for _ in range(32)]  # all at once, and so each at another address
-    assert len({magnitude.tobytes() for magnitude in kept}) == 1
+    slopes = np.random.default_rng(0).choice([0, 4999, 7001, 9998], (2, 61, 83)).astype(np.float32)
+    moved = [np.r_[np.zeros(n, np.float32), slopes.ravel()][n:].reshape(slopes.shape) for n in range(16)]
+    assert len({centre.voters(centre.Gradient(*each)).tobytes() for each in moved}) == 1
