@@ -43,18 +43,18 @@ SEGMENTER = Segmenter(find, version=3)
 
 def _find_pupil(image: Grey) -> Candidate:
     height, width = image.shape
-    blobs: Array = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size), 255)
-    for _ in range(2):
-        blobs = cv2.bitwise_not(cv2.boxFilter(blobs, -1, (3, 3), normalize=False))
-    across = _longest_dark_run(blobs, width // 4) // 2
-    down = _longest_dark_run(cast(Grey, cv2.transpose(blobs)), height // 4) // 2
+    blobs = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size), 255)
+    blobs = _inverted_sums(_inverted_sums(blobs))
+    across = _longest_dark_run(cast(Grey, cv2.transpose(blobs)), width // 4) // 2
+    down = _longest_dark_run(blobs, height // 4) // 2
     radii = range(max(min(across, down), 1), across + down + 1)
     # Most of the image is white by now, and has no edges.
     x, y, wide, high = cv2.boundingRect(~blobs)
     left, top = max(x - _EDGE_REACH, 0), max(y - _EDGE_REACH, 0)
     patch = blobs[top : y + high + _EDGE_REACH, left : x + wide + _EDGE_REACH]
     edges = _chains(_edges(patch, vertical=True, least=1), *PUPIL_CHAINS)
-    edges[:, :2] += (left, top)
+    edges[:, 0] += left
+    edges[:, 1] += top
     if not len(edges):
         raise Failure("no pupil found")
 
@@ -78,7 +78,13 @@ def _find_limbus(image: Grey, pupil: Candidate) -> Candidate:
     edges[:, 2] = 255 * np.maximum(1 - BROW_FADE * rise**2, 0)
     horizon = int(1.3 * pupil.radius)
     search = Search(
-        edges[edges[:, 2] > 0], radii, centres, (pupil.x, pupil.y), pupil.radius, horizon, LIMBUS_PULL
+        edges.compress(edges[:, 2] > 0, axis=0),
+        radii,
+        centres,
+        (pupil.x, pupil.y),
+        pupil.radius,
+        horizon,
+        LIMBUS_PULL,
     )
     return _winner(Search.near_to_far, search, "limbus")
 
@@ -90,16 +96,28 @@ def _winner(strategy: Callable[[Search], Candidate], search: Search, boundary: s
 
 
 def _bounds(edges: Ints) -> Box:
-    x, y = edges[:, 0], edges[:, 1]
-    return Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
+    x, y, wide, high = cv2.boundingRect(edges[:, :2].copy())
+    return Box(x, y, x + wide, y + high)
+
+
+def _stretch(image: Grey, blacks: int, whites: int, cap: int) -> Grey:
+    """Spread the levels linearly, so that so many pixels turn black and so many white."""
+    stretched = np.empty(image.shape, np.uint8)
+    _spread(image.ravel(), blacks, whites, cap, np.zeros((4, 256), np.int32), stretched.ravel())
+    return stretched
 
 
 @kernel
-def _stretch(image: Grey, blacks: int, whites: int, cap: int) -> Grey:
-    """Spread the levels linearly, so that so many pixels turn black and so many white."""
-    counts = np.zeros(256, np.int32)
-    for level in image.ravel():
-        counts[level] += 1
+def _spread(levels: Grey, blacks: int, whites: int, cap: int, tallies: Ints, out: Grey) -> None:
+    # Neighbours are often equal, and with one tally each would wait for the last to be counted.
+    for four in range(len(levels) // 4):
+        for turn in range(4):
+            tallies[turn, levels[4 * four + turn]] += 1
+    counts = tallies[0]
+    for pixel in range(len(levels) // 4 * 4, len(levels)):
+        counts[levels[pixel]] += 1
+    for level in range(256):
+        counts[level] += tallies[1, level] + tallies[2, level] + tallies[3, level]
     black, darker = 0, counts[0]
     while darker < blacks and black < 254:
         black += 1
@@ -108,92 +126,122 @@ def _stretch(image: Grey, blacks: int, whites: int, cap: int) -> Grey:
     while brighter < whites and white > black + 1:
         white -= 1
         brighter += counts[white]
-    stretched = np.empty_like(image)
-    levels, out, gain = image.ravel(), stretched.ravel(), np.float32(255 / (white - black))
+    gain, zero, top = np.float32(255 / (white - black)), np.float32(0), np.float32(cap)
     start = np.float32(black - 0.001)  # keeps a whole result from being rounded down
     for pixel in range(len(levels)):
-        out[pixel] = np.int32(
-            min(max((np.float32(levels[pixel]) - start) * gain, np.float32(0)), np.float32(cap))
-        )
-    return stretched
+        spread = (np.float32(levels[pixel]) - start) * gain
+        spread = spread if spread > zero else zero
+        out[pixel] = np.int32(spread if spread < top else top)
+
+
+def _inverted_sums(image: Grey) -> Grey:
+    """What each 3 x 3 sum lacks of 255. OpenCV's `boxFilter` takes twice as long as these additions."""
+    framed = cv2.copyMakeBorder(image, 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
+    tall = cv2.add(cv2.add(framed[:-2], framed[1:-1]), framed[2:])
+    return cast(Grey, ~cv2.add(cv2.add(tall[:, :-2], tall[:, 1:-1]), tall[:, 2:]))
+
+
+def _longest_dark_run(image: Grey, margin: int) -> int:
+    """Down any column."""
+    runs, longest = np.zeros((2, max(image.shape[1] - 2 * margin, 0)), np.int32)
+    _run_down(image, margin, runs, longest)
+    return int(longest.max(initial=0))
 
 
 @kernel
-def _longest_dark_run(image: Grey, margin: int) -> int:
-    longest = 0
-    for y in range(margin, image.shape[0] - margin):
-        run = 0
-        for x in range(margin, image.shape[1] - margin):
-            run = run + 1 if image[y, x] <= 127 else 0
-            longest = max(longest, run)
-    return longest
+def _run_down(image: Grey, margin: int, runs: Ints, longest: Ints) -> None:
+    for y in range(margin, len(image) - margin):
+        row = image[y, margin:]
+        for x in range(len(runs)):
+            runs[x] = run = np.int32((runs[x] + 1) * (row[x] <= 127))
+            longest[x] = run if run > longest[x] else longest[x]
 
 
 def _paint_out(image: Grey, pupil: Candidate) -> Grey:
     """Fill the pupil with the mean of the iris around it, fading back to the image at 1.5 radii."""
     painted = image.copy()
-    _fade(painted, pupil.x, pupil.y, pupil.radius, int(1.5 * pupil.radius))
+    inner, outer = pupil.radius, int(1.5 * pupil.radius)
+    left, top = max(pupil.x - outer, 0), max(pupil.y - outer, 0)
+    patch = painted[top : pupil.y + outer + 1, left : pupil.x + outer + 1]
+    faded = patch.copy()
+    _fade(faded, pupil.x - left, pupil.y - top, inner, outer)
+    patch[:] = faded
     return painted
 
 
 @kernel
-def _fade(image: Grey, centre_x: int, centre_y: int, inner: int, outer: int) -> None:
-    left, top = max(centre_x - outer, 0), max(centre_y - outer, 0)
-    patch = image[top : centre_y + outer + 1, left : centre_x + outer + 1]
+def _fade(patch: Grey, centre_x: int, centre_y: int, inner: int, outer: int) -> None:
     total = count = 0
     for y in range(patch.shape[0]):
         for x in range(patch.shape[1]):
-            if inner**2 < (left + x - centre_x) ** 2 + (top + y - centre_y) ** 2 <= outer**2:
-                total += patch[y, x]
-                count += 1
-    mean = total // max(count, 1)
+            square = np.int32((x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y))
+            around = (inner * inner < square) & (square <= outer * outer)
+            total += around * patch[y, x]
+            count += around
+    mean, band = total // max(count, 1), max(outer - inner, 1)
     for y in range(patch.shape[0]):
         for x in range(patch.shape[1]):
-            distance = np.sqrt((left + x - centre_x) ** 2 + (top + y - centre_y) ** 2)
-            kept = min(max((distance - inner) / max(outer - inner, 1), 0.0), 1.0)
-            patch[y, x] = int(mean + kept * (patch[y, x] - mean) + 0.5)
+            square = np.int32((x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y))
+            kept = (np.sqrt(np.float64(square)) - inner) / band
+            kept = 0.0 if kept < 0 else 1.0 if kept > 1 else kept
+            patch[y, x] = np.int32(mean + kept * (np.float64(patch[y, x]) - mean) + 0.5)
 
 
 def _edges(image: Grey, vertical: bool, least: int) -> Grey:
     """Thin edges of at least that strength, to which the vertical derivative contributes or not."""
     blurred: Array = cv2.sepFilter2D(image, cv2.CV_32F, _GAUSSIAN, _GAUSSIAN, borderType=cv2.BORDER_REPLICATE)
-    return _thin(*_gradient(blurred, vertical), least)
+    return _ridges(blurred, vertical, least)
 
 
-@kernel
-def _gradient(image: Floats, vertical: bool) -> tuple[Floats, Grey]:
-    """Sobel's strength, zero on the rim, and direction: 0 across, 1 down, 2 down right, 3 down left."""
-    strength, sectors = np.zeros(image.shape, np.float32), np.zeros(image.shape, np.uint8)
-    two, quarter, slope = np.float32(2), np.float32(0.25), np.float32(np.tan(np.pi / 8))
-    for y in range(1, image.shape[0] - 1):
-        upper, row, lower, out, sector = image[y - 1], image[y], image[y + 1], strength[y], sectors[y]
-        for x in range(image.shape[1] - 2):
-            dx = (upper[x + 2] - upper[x]) + (lower[x + 2] - lower[x]) + two * (row[x + 2] - row[x])
-            dy = (lower[x] - upper[x]) + (lower[x + 2] - upper[x + 2]) + two * (lower[x + 1] - upper[x + 1])
-            out[x + 1] = quarter * np.sqrt(dx * dx + np.float32(vertical) * dy * dy)
-            across, down = abs(dy) <= slope * abs(dx), abs(dx) <= slope * abs(dy)
-            sector[x + 1] = 0 if across else 1 if down else 2 if dx * dy > np.float32(0) else 3
-    return strength, sectors
-
-
-@kernel
-def _thin(strength: Floats, sectors: Grey, least: int) -> Grey:
-    """Round the strengths that no neighbour along the gradient exceeds."""
-    edges = np.zeros(strength.shape, np.uint8)
-    half, floor = np.float32(0.5), np.float32(least - 0.5)
-    for y in range(1, strength.shape[0] - 1):
-        upper, row, lower, sector, out = strength[y - 1], strength[y], strength[y + 1], sectors[y], edges[y]
-        for x in range(strength.shape[1] - 2):
-            here, way = row[x + 1], sector[x + 1]
-            # No short circuits, so that the loop vectorises.
-            ridge = (
-                (way == 0) & (here >= row[x]) & (here >= row[x + 2])
-                | (way == 1) & (here >= upper[x + 1]) & (here >= lower[x + 1])
-                | (way == 2) & (here >= upper[x]) & (here >= lower[x + 2])
-                | (way == 3) & (here >= upper[x + 2]) & (here >= lower[x])
-            )
-            out[x + 1] = np.int32(here + half) if ridge & (here >= floor) else 0
+def _ridges(image: Floats, vertical: bool, least: int) -> Grey:
+    """Sobel's strength, rounded, where no neighbour along the gradient exceeds it. The rim counts as zero."""
+    edges, width = np.zeros(image.shape, np.uint8), image.shape[1]
+    _thin(
+        image, vertical, least, np.zeros((3, width), np.float32), np.empty((2, 2, width), np.float32), edges
+    )
     return edges
+
+
+@kernel
+def _thin(image: Floats, vertical: bool, least: int, strengths: Floats, slopes: Floats, edges: Grey) -> None:
+    """Each row is thinned once the gradients below it are known, so only the last few rows of them are kept."""
+    zero, quarter, half, two = np.float32(0), np.float32(0.25), np.float32(0.5), np.float32(2)
+    floor, flat = np.float32(least - 0.5), np.float32(np.tan(np.pi / 8))
+    height, width = image.shape
+    for y in range(1, height):
+        out, dxs, dys = strengths[y % 3], slopes[y % 2, 0], slopes[y % 2, 1]
+        if y < height - 1:
+            upper, row, lower = image[y - 1], image[y], image[y + 1]
+            for x in range(width - 2):
+                dx = (upper[x + 2] - upper[x]) + (lower[x + 2] - lower[x]) + two * (row[x + 2] - row[x])
+                dy = (
+                    (lower[x] - upper[x])
+                    + (lower[x + 2] - upper[x + 2])
+                    + two * (lower[x + 1] - upper[x + 1])
+                )
+                dxs[x], dys[x] = dx, dy
+                out[x + 1] = quarter * np.sqrt(dx * dx + np.float32(vertical) * dy * dy)
+        else:
+            for x in range(width):
+                out[x] = 0
+        if y > 1:
+            upper, row, lower = strengths[(y - 2) % 3], strengths[(y - 1) % 3], out
+            dxs, dys, thinned = slopes[(y - 1) % 2, 0], slopes[(y - 1) % 2, 1], edges[y - 1]
+            for x in range(width - 2):
+                dx, dy, here = dxs[x], dys[x], row[x + 1]
+                # All four rivals are fetched before one is chosen, so that the loop vectorises.
+                across, down = _larger(row[x], row[x + 2]), _larger(upper[x + 1], lower[x + 1])
+                falling, rising = _larger(upper[x], lower[x + 2]), _larger(upper[x + 2], lower[x])
+                rival = falling if dx * dy > zero else rising
+                rival = down if abs(dx) <= flat * abs(dy) else rival
+                rival = across if abs(dy) <= flat * abs(dx) else rival
+                thinned[x + 1] = np.int32(here + half if here >= _larger(rival, floor) else zero)
+
+
+@kernel
+def _larger(a: np.float32, b: np.float32) -> np.float32:
+    """One instruction, where `max` takes several to heed NaN."""
+    return a if a > b else b
 
 
 def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints:
@@ -201,34 +249,35 @@ def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints
 
     The rim of `edges` must be zero, and all of it is zero afterwards.
     """
-    found = np.empty((cv2.countNonZero(edges), 3), np.int32)
-    return found[: _follow_chains(edges, pixels, extent, wide, tall, found)]
+    seeds = np.flatnonzero(edges != 0)
+    found = np.empty((len(seeds), 3), np.int32)
+    return found[: _follow_chains(edges.ravel(), edges.shape[1], seeds, pixels, extent, wide, tall, found)]
 
 
 @kernel
-def _follow_chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int, found: Ints) -> int:
-    height, width = edges.shape
+def _follow_chains(
+    edges: Grey, width: int, seeds: Ints, pixels: int, extent: int, wide: int, tall: int, found: Ints
+) -> int:
     kept = 0
-    for seed_y in range(height):
-        row = edges[seed_y]
-        for seed_x in range(width):
-            if not row[seed_x]:
-                continue
-            found[kept, 0], found[kept, 1], found[kept, 2] = seed_x, seed_y, edges[seed_y, seed_x]
-            edges[seed_y, seed_x] = 0
-            left, right, bottom = seed_x, seed_x, seed_y
-            done, end = kept, kept + 1
-            while done < end:
-                x, y = found[done, 0], found[done, 1]
-                left, right, bottom = min(left, x), max(right, x), max(bottom, y)
-                for v in range(y - 1, y + 2):
-                    for u in range(x - 1, x + 2):
-                        if edges[v, u]:
-                            found[end, 0], found[end, 1], found[end, 2] = u, v, edges[v, u]
-                            edges[v, u] = 0
-                            end += 1
-                done += 1
-            dx, dy = right - left, bottom - seed_y
-            if end - kept >= pixels and min(dx, dy) >= extent and dx <= wide * dy and dy <= tall * dx:
-                kept = end
+    for seed in seeds:
+        if not edges[seed]:
+            continue
+        top, left = seed // width, seed % width
+        found[kept, 0], found[kept, 1], found[kept, 2] = left, top, edges[seed]
+        edges[seed] = 0
+        right, bottom, done, end = left, top, kept, kept + 1
+        while done < end:
+            x, y = np.int64(found[done, 0]), np.int64(found[done, 1])
+            left, right, bottom = min(left, x), max(right, x), max(bottom, y)
+            for down in range(-1, 2):
+                for across in range(-1, 2):
+                    neighbour = np.uint64((y + down) * width + x + across)
+                    if edges[neighbour]:
+                        found[end, 0], found[end, 1], found[end, 2] = x + across, y + down, edges[neighbour]
+                        edges[neighbour] = 0
+                        end += 1
+            done += 1
+        dx, dy = right - left, bottom - top
+        if end - kept >= pixels and min(dx, dy) >= extent and dx <= wide * dy and dy <= tall * dx:
+            kept = end
     return kept

@@ -1,13 +1,13 @@
 """The circular Hough transform of CAHT: votes, their smoothing, and each radius's best candidate.
 
-scikit-image's `hough_circle` takes 117 ms for the limbus's votes alone, where all of CAHT takes 4.5.
+scikit-image's `hough_circle` takes 117 ms for the limbus's votes alone, many times as long as all of CAHT.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,10 @@ NEAR = 13  # pixels from the expected centre
 STRIDE = 3  # between the radii of a first look; smoothing spreads a circle's votes over seven
 HOPEFUL = 0.7  # of the best score in that look
 THREAT = 1.05  # how much a score may gain from the wider search
+# One 64-bit addition casts the votes of three edges in a column. Strengths of 255 fit up to a radius of 1,300.
+LANES, LANE_BITS = 3, 21
+_LANE = (1 << LANE_BITS) - 1
+_BY_21 = (1 << 36) // 21 + 1  # divides any sum of votes exactly, and sooner than the compiler's way
 
 
 class Box(NamedTuple):
@@ -81,13 +85,17 @@ class Search:
     def empty(self) -> bool:
         return not (len(self.edges) and self.radii and self.centres.width and self.centres.height)
 
+    @cached_property
+    def _stacks(self) -> Ints:
+        return stack(self.edges)
+
     def coarse_to_fine(self) -> Candidate:
         """Search only the centres and radii that do well in a transform of larger cells. Needs `pull` 0."""
         left, top, right, bottom = self.centres
         cells = Box(left // CELL, top // CELL, (right - 1) // CELL + 1, (bottom - 1) // CELL + 1)
         radii = range(max(round(self.radii[0] / CELL), 1), max(round(self.radii[-1] / CELL), 1) + 1)
         # A score grows as the square of the vote over the radius.
-        merits = vote(_pool(self.edges), radii, cells) / np.sqrt(radii)[:, None, None]
+        merits = vote(stack(self.edges, CELL), radii, cells) / np.sqrt(radii)[:, None, None]
         best = merits.max(axis=0)
         x = CELL * np.arange(cells.left, cells.right) + CELL // 2 - self.expected[0]
         y = CELL * np.arange(cells.top, cells.bottom) + CELL // 2 - self.expected[1]
@@ -131,49 +139,56 @@ class Search:
         window &= self.centres
         box = Box(window.left - 2 * lead, window.top - lead, window.right + 4, window.bottom + 2)
         box &= self.centres
-        votes = vote(self.edges, radii, box)
+        votes = vote(self._stacks, radii, box)
         smooth(votes)
-        best = _best(
-            votes,
-            np.array(radii, np.int64),
-            tuple(box),
-            tuple(window),
-            self.expected,
-            self.reach,
-            self.horizon,
-            self.pull,
+        best = np.zeros((len(radii), 4), np.int64)
+        best[:, 0], best[:, 3] = NO_CANDIDATE, radii
+        within = (
+            window.left - box.left,
+            window.top - box.top,
+            window.right - box.left,
+            window.bottom - box.top,
         )
-        return [Candidate(*row) for row in best.tolist()]
+        expected = self.expected[0] - box.left, self.expected[1] - box.top
+        _best(
+            votes, within, expected, self.reach, self.horizon, self.pull, np.zeros(box.height, np.int32), best
+        )
+        return [Candidate(score, box.left + x, box.top + y, radius) for score, x, y, radius in best.tolist()]
 
 
 def _merit(circle: Candidate) -> tuple[int, int]:
     return circle.score, -circle.radius
 
 
+def stack(edges: Ints, cell: int = 1) -> Ints:
+    """The edges' cells as x, y and strengths, whose lanes hold the sums in that cell and in those below it."""
+    stacks = np.empty(edges.shape, np.int64)
+    return stacks[: _merge(edges, cell, np.full(edges[:, 0].max(initial=0) + 1, -1), stacks)]
+
+
 @kernel
-def _pool(edges: Ints) -> Ints:
-    """The edges with those in one cell merged."""
-    right = bottom = 0
-    for edge in range(len(edges)):
-        right, bottom = max(right, edges[edge, 0]), max(bottom, edges[edge, 1])
-    slots = np.full((bottom // CELL + 1, right // CELL + 1), -1, np.int32)
-    pooled = np.zeros((len(edges), 3), np.int32)
+def _merge(edges: Ints, cell: int, latest: Ints, stacks: Ints) -> int:
+    """An edge joins the latest stack in its column if it can. Chains mostly run downwards, so most can."""
     count = 0
     for edge in range(len(edges)):
-        x, y = edges[edge, 0] // CELL, edges[edge, 1] // CELL
-        if slots[y, x] < 0:
-            slots[y, x], pooled[count, 0], pooled[count, 1] = count, x, y
+        x, y = edges[edge, 0] // cell, edges[edge, 1] // cell
+        if latest[x] < 0 or not 0 <= y - stacks[latest[x], 1] < LANES:
+            latest[x], stacks[count, 0], stacks[count, 1], stacks[count, 2] = count, x, y, 0
             count += 1
-        pooled[slots[y, x], 2] += edges[edge, 2]
-    return pooled[:count]
+        stacks[latest[x], 2] += edges[edge, 2] << LANE_BITS * (y - stacks[latest[x], 1])
+    return count
 
 
-def vote(edges: Ints, radii: Sequence[int], box: Box) -> Ints:
+def vote(stacks: Ints, radii: Sequence[int], box: Box) -> Ints:
     """For each radius, row and column: the sum of the edge strengths on that circle."""
-    votes = np.zeros((len(radii), box.height, box.width), np.int32)
+    votes = np.empty((len(radii), box.height, box.width), np.int32)
     if votes.size:
         arcs = _arcs(max(128, 1 << max(radii).bit_length()))
-        _vote(edges, np.array(radii, np.int64), box.left, box.top, *arcs, votes)
+        height = box.height + LANES - 1  # a stack's lower lanes vote below its first
+        voters, ends = np.empty((4 * len(stacks), 6), np.int64), np.zeros(5, np.int64)
+        _enrol(stacks, box.left, box.bottom - height, box.width, height, max(radii), voters, ends)
+        lanes, steps = np.zeros(height * box.width, np.int64), np.empty(arcs[0].shape[1], np.int32)
+        _vote(voters, ends, np.array(radii), *arcs, box.width, steps, lanes, votes.reshape(len(radii), -1))
     return votes
 
 
@@ -184,8 +199,8 @@ def _arcs(count: int) -> tuple[Ints, Ints, Ints, Ints]:
     Gives the points' x and y, how many points have x below a value, and how many have y at or above it.
     The part of an arc that lies in any rectangle is thus one slice, found in four look-ups.
     """
-    xs, ys = np.zeros((2, count, 4, 2 * count), np.int16)
-    before, above = np.zeros((2, count, 4, count + 1), np.uint16)
+    xs, ys = np.zeros((2, 4 * count, 2 * count), np.int16)
+    before, above = np.zeros((2, 4 * count, count + 1), np.uint16)
     values = np.arange(count + 1)
     for radius in range(1, count):
         angles = np.linspace(0, 2 * np.pi, int(2 * np.pi * radius), endpoint=False)
@@ -193,57 +208,71 @@ def _arcs(count: int) -> tuple[Ints, Ints, Ints, Ints]:
         quarters = (circle[0] < 0) + 2 * (circle[1] < 0)
         for quarter in range(4):
             x, y = np.abs(circle[:, quarters == quarter])
-            x, y = np.sort(x), np.sort(y)
-            xs[radius, quarter, : len(x)], ys[radius, quarter, : len(y)] = x, y[::-1]
-            before[radius, quarter] = np.searchsorted(x, values)
-            above[radius, quarter] = len(y) - np.searchsorted(y, values)
+            x, y, arc = np.sort(x), np.sort(y), 4 * radius + quarter
+            xs[arc, : len(x)], ys[arc, : len(y)] = x, y[::-1]
+            before[arc], above[arc] = np.searchsorted(x, values), len(y) - np.searchsorted(y, values)
     return xs, ys, before, above
 
 
 @kernel
+def _enrol(
+    stacks: Ints, left: int, top: int, width: int, height: int, radius: int, voters: Ints, ends: Ints
+) -> None:
+    """List, for one quarter of the circle after another, the stacks that have the box within `radius`.
+
+    A voter is the box as the stack sees it, mirrored like the arcs; the stack's own place; and its strengths.
+    """
+    count = 0
+    for quarter in range(4):
+        for index in range(len(stacks)):
+            x, y = stacks[index, 0] - left, stacks[index, 1] - top
+            x0, y0 = -x if quarter & 1 else x - width + 1, -y if quarter & 2 else y - height + 1
+            x0, x1, y0, y1 = max(x0, 0), min(x0 + width, radius + 1), max(y0, 0), min(y0 + height, radius + 1)
+            if x0 < x1 and y0 < y1 and x0 * x0 + y0 * y0 < (radius + 1) * (radius + 1):
+                voters[count, 0], voters[count, 1], voters[count, 2], voters[count, 3] = x0, x1, y0, y1
+                voters[count, 4], voters[count, 5] = y * width + x, stacks[index, 2]
+                count += 1
+        ends[quarter + 1] = count
+
+
+@kernel
 def _vote(
-    edges: Ints,
+    voters: Ints,
+    ends: Ints,
     radii: Ints,
-    left: int,
-    top: int,
     xs: Ints,
     ys: Ints,
     before: Ints,
     above: Ints,
+    width: int,
+    steps: Ints,
+    lanes: Ints,
     votes: Ints,
 ) -> None:
-    count, height, width = votes.shape
-    limit = len(xs)
-    planes = votes.reshape(count, -1)
-    steps = np.empty(xs.shape[2], np.int32)
-    voters = np.empty((len(edges), 8), np.int32)
-    for quarter in range(4):
-        sign_x, sign_y = 1 - 2 * (quarter % 2), 1 - 2 * (quarter // 2)
-        found = 0
-        for edge in range(len(edges)):
-            x, y = edges[edge, 0] - left, edges[edge, 1] - top
-            x0, y0 = x - width + 1 if sign_x > 0 else -x, y - height + 1 if sign_y > 0 else -y
-            x0, x1, y0, y1 = max(x0, 0), min(x0 + width, limit), max(y0, 0), min(y0 + height, limit)
-            if x0 < x1 and y0 < y1:
-                voter = voters[found]
-                voter[0], voter[1], voter[2], voter[3] = x0, x1, y0, y1
-                voter[4], voter[5] = np.sqrt(x0 * x0 + y0 * y0), np.sqrt(x1 * x1 + y1 * y1)
-                voter[6], voter[7] = y * width + x, edges[edge, 2]
-                found += 1
-        for index, radius in enumerate(radii):
-            plane, by_x, by_y = planes[index], before[radius, quarter], above[radius, quarter]
-            for point in range(by_y[0]):
-                steps[point] = (
-                    sign_y * width * ys[radius, quarter, point] + sign_x * xs[radius, quarter, point]
-                )
-            for i in range(found):
-                if voters[i, 4] <= radius <= voters[i, 5]:
-                    # Unsigned indices spare the test for a negative one.
-                    start = max(by_x[np.uint32(voters[i, 0])], by_y[np.uint32(voters[i, 3])])
-                    stop = min(by_x[np.uint32(voters[i, 1])], by_y[np.uint32(voters[i, 2])])
-                    origin, strength = voters[i, 6], voters[i, 7]
-                    for point in range(np.uint64(start), np.uint64(stop)):
-                        plane[np.uint32(origin - steps[point])] += strength
+    """Unsigned indices spare the test for a negative one."""
+    for index in range(len(radii)):
+        for quarter in range(4):
+            arc = np.uint64(4 * radii[index] + quarter)
+            across, down = -1 if quarter & 1 else 1, -width if quarter & 2 else width
+            for point in range(above[arc, 0]):
+                steps[point] = down * ys[arc, point] + across * xs[arc, point]
+            for voter in range(np.uint64(ends[quarter]), np.uint64(ends[quarter + 1])):
+                start = max(before[arc, np.uint64(voters[voter, 0])], above[arc, np.uint64(voters[voter, 3])])
+                stop = min(before[arc, np.uint64(voters[voter, 1])], above[arc, np.uint64(voters[voter, 2])])
+                place, strengths = voters[voter, 4], voters[voter, 5]
+                for along in range(np.uint64(start), np.uint64(stop)):
+                    lanes[np.uint64(place - steps[along])] += strengths
+        for cell in range(votes.shape[1]):
+            first, second, third = (
+                lanes[np.uint64(cell + 2 * width)],
+                lanes[np.uint64(cell + width)],
+                lanes[cell],
+            )
+            votes[index, cell] = (
+                (first & _LANE) + (second >> LANE_BITS & _LANE) + (third >> 2 * LANE_BITS & _LANE)
+            )
+        for cell in range(len(lanes)):
+            lanes[cell] = 0
 
 
 @kernel
@@ -255,67 +284,56 @@ def smooth(votes: Ints) -> None:
     count, height, width = votes.shape
     if width < 7:
         return
-    columns = np.empty(width, np.int32)
-    rest = np.empty(width - 6, np.int32)
     for plane in range(count):
         for y in range(1, height - 1):
             upper, row, lower = votes[plane, y - 1], votes[plane, y], votes[plane, y + 1]
-            for x in range(width):
-                columns[x] = upper[x] + lower[x]
+            total = mean = 0
+            for x in range(6):
+                total += upper[x] + row[x] + lower[x]
             for x in range(width - 6):
-                total = row[x + 3] + row[x + 4] + row[x + 5] + row[x + 6]
-                for step in range(7):
-                    total += columns[x + step]
-                rest[x] = total
-            third, second, last = row[0], row[1], row[2]
-            for x in range(width - 6):
-                mean = np.int32(np.uint32(rest[x] + third + second + last) // np.uint32(21))
-                third, second, last = second, last, mean
+                total += upper[x + 6] + row[x + 6] + lower[x + 6]
+                whole = total + mean
+                total = whole - row[x + 3]
+                mean = whole * _BY_21 >> 36
                 row[x + 3] = mean
+                total -= upper[x] + row[x] + lower[x]
 
 
 @kernel
 def _best(
     votes: Ints,
-    radii: Ints,
-    box: tuple[int, ...],
     window: tuple[int, ...],
     expected: tuple[int, int],
     reach: int,
     horizon: int,
     pull: float,
-) -> Ints:
+    peaks: Ints,
+    best: Ints,
+) -> None:
+    """Better each row of score, x, y and radius by the local maxima that come near that radius's peak."""
     count, height, width = votes.shape
-    left, top, right, bottom = window[0] - box[0], window[1] - box[1], window[2] - box[0], window[3] - box[1]
-    centre_x, centre_y = expected[0] - box[0], expected[1] - box[1]
-    best = np.zeros((count, 4), np.int64)
-    peaks = np.zeros(height, np.int32)
+    (left, top, right, bottom), (centre_x, centre_y) = window, expected
     for index in range(count):
-        plane, radius = votes[index], radii[index]
-        best[index, 0], best[index, 3] = NO_CANDIDATE, radius
-        peak = 1
+        plane, radius, peak = votes[index], best[index, 3], 1
         for y in range(top, bottom):
-            span = (horizon + 1) ** 2 - 1 - (y - centre_y) ** 2
+            span = (horizon + 1) * (horizon + 1) - 1 - (y - centre_y) * (y - centre_y)
             if span >= 0:
-                half = int(np.sqrt(span))
+                half, highest = int(np.sqrt(span)), np.int32(0)
                 row = plane[y, max(left, centre_x - half) : max(0, min(right, centre_x + half + 1))]
-                highest = np.int32(0)
                 for x in range(len(row)):
-                    highest = max(highest, row[x])
-                peaks[y], peak = highest, max(peak, int(highest))
+                    highest = row[x] if row[x] > highest else highest
+                peaks[y], peak = highest, max(peak, np.int64(highest))
         for y in range(top, bottom):
             if 255 * peaks[y] < 200 * peak:
                 continue
             for x in range(left, right):
-                v = plane[y, x]
-                if 255 * v < 200 * peak:
+                v = plane[y, np.uint64(x)]
+                if 255 * v < 200 * peak or v < plane[y, max(x - 1, 0)] or v < plane[y, min(x + 1, width - 1)]:
                     continue
-                across = max(plane[y, max(x - 1, 0)], plane[y, min(x + 1, width - 1)])
-                if v < max(across, plane[max(y - 1, 0), x], plane[min(y + 1, height - 1), x]):
+                if v < plane[max(y - 1, 0), x] or v < plane[min(y + 1, height - 1), x]:
                     continue
-                distance = int(np.sqrt((x - centre_x) ** 2 + (y - centre_y) ** 2))
+                distance = int(np.sqrt((x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y)))
                 coverage = 1000 * v // int(255 * 2 * np.pi * radius)
-                score = (v + radius - int(pull * radius * distance**2)) * coverage
+                score = (v + radius - int(pull * radius * (distance * distance))) * coverage
                 if distance <= reach and score > best[index, 0]:
-                    best[index, 0], best[index, 1], best[index, 2] = score, x + box[0], y + box[1]
-    return best
+                    best[index, 0], best[index, 1], best[index, 2] = score, x, y

@@ -37,6 +37,16 @@ def test_the_short_cuts_find_the_circles_of_the_full_search(eyes, sizes, monkeyp
     assert [(a.pupil, a.limbus) for a in quick] == [(a.pupil, a.limbus) for a in full]
 
 
+def circle(radius):
+    """How many of a circle's points fall on each pixel."""
+    angles = np.linspace(0, 2 * np.pi, int(2 * np.pi * radius), endpoint=False)
+    counts = np.zeros((2 * radius + 1, 2 * radius + 1), int)
+    np.add.at(
+        counts, tuple(radius + np.rint(radius * np.array([np.sin(angles), np.cos(angles)])).astype(int)), 1
+    )
+    return counts
+
+
 def test_votes_are_sums_over_circles():
     random, box, radii = np.random.default_rng(0), Box(20, 35, 61, 58), [1, 7, 30, 140]
     edges = random.integers(1, 200, (900, 3), np.int32)
@@ -45,11 +55,21 @@ def test_votes_are_sums_over_circles():
         angles = np.linspace(0, 2 * np.pi, int(2 * np.pi * radius), endpoint=False)
         for dx, dy in np.rint(radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(int):
             np.add.at(plane, (edges[:, 1] - dy, edges[:, 0] - dx), edges[:, 2])
-    assert np.array_equal(hough.vote(edges, radii, box), expected[:, 35:58, 20:61])
+    assert np.array_equal(hough.vote(hough.stack(edges), radii, box), expected[:, 35:58, 20:61])
+
+
+def test_edges_that_share_a_cell_vote_as_one_with_their_summed_strength():
+    y, x = np.indices((36, 40)).reshape(2, -1)
+    strengths = np.random.default_rng(0).integers(200, 256, (36, 40))
+    edges = np.column_stack([x, y, strengths.ravel()]).astype(np.int32)
+    expected = ndimage.correlate(strengths.reshape(9, 4, 10, 4).sum(axis=(1, 3)), circle(3), mode="constant")
+    stacks = hough.stack(edges, cell=4)
+    assert len(stacks) == 9 * 10 // hough.LANES
+    assert np.array_equal(hough.vote(stacks, [3], Box(0, 0, 10, 9))[0], expected)
 
 
 def test_smoothing_reuses_what_it_has_smoothed():
-    votes = np.random.default_rng(0).integers(0, 50_000, (2, 9, 15), np.int32)
+    votes = np.random.default_rng(0).integers(0, 2_000_000, (2, 9, 15), np.int32)
     expected = votes.copy()
     for plane, y, x in product(expected, range(1, 8), range(3, 12)):
         plane[y, x] = plane[y - 1 : y + 2, x - 3 : x + 4].sum() // 21
@@ -76,10 +96,16 @@ def test_a_stretch_saturates_so_many_pixels(blacks, whites, cap):
     assert np.array_equal(caht._stretch(image, blacks, whites, cap), expected)
 
 
+def test_inverted_sums_saturate_like_opencvs_box_filter():
+    image = np.random.default_rng(0).integers(0, 60, (20, 30), np.uint8)
+    assert np.array_equal(caht._inverted_sums(image), ~cv2.boxFilter(image, -1, (3, 3), normalize=False))
+
+
 def test_dark_runs_are_measured_within_the_margin():
     image = np.full((20, 30), 128, np.uint8)
     image[2], image[8, :12], image[9, 10:14] = 0, 127, 0
-    assert caht._longest_dark_run(image, 5) == 7
+    assert caht._longest_dark_run(image.T.copy(), 5) == 7
+    assert caht._longest_dark_run(image, 5) == 2
 
 
 def test_painting_out_fades_from_the_rings_mean_to_the_image():
@@ -100,7 +126,7 @@ def test_edges_are_the_ridges_of_the_gradient(vertical):
     step, here = np.rint([np.sin(angle), np.cos(angle)]), np.indices(image.shape)
     rival = np.maximum(*(ndimage.map_coordinates(strength, here + way * step, order=0) for way in (1, -1)))
     expected = np.where((strength >= rival) & (np.rint(strength) >= 7), np.rint(strength), 0)
-    assert np.array_equal(caht._thin(*caht._gradient(image, vertical), 7), expected)
+    assert np.array_equal(caht._ridges(image, vertical, 7), expected)
 
 
 def test_chains_are_kept_by_size_and_shape():
