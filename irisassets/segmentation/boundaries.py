@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -41,9 +42,9 @@ class Ellipse:
     def in_box(cls, box: cv2.typing.RotatedRect) -> Ellipse:
         """From what OpenCV's fits return."""
         (x, y), (width, height), degrees = box
-        if not (np.isfinite([x, y, width, height]).all() and min(width, height) >= 1):
+        if not (math.isfinite(x + y + width + height) and min(width, height) >= 1):
             raise Failure("the boundary points fit no ellipse")
-        return cls(x, y, width / 2, height / 2, float(np.radians(degrees)))
+        return cls(x, y, width / 2, height / 2, math.radians(degrees))
 
     @property
     def radius(self) -> float:

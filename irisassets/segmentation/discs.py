@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Array, Grey, Shape
+from irisassets.arrays import Array, Floats, Grey, Ints, Mask
 from irisassets.errors import Failure
+from irisassets.kernels import fast_kernel, kernel
 from irisassets.segmentation.holes import fill_holes
 
 RADII = range(5, 11)  # one octave, in which a search is both cheap and sure
@@ -37,10 +39,22 @@ class Shades(NamedTuple):
 
     @classmethod
     def of(cls, image: Array, disc: Disc) -> Shades:
-        y, x = np.ogrid[: image.shape[0], : image.shape[1]]
-        distance = np.hypot(x - disc.x, y - disc.y) / disc.radius
-        band, inside = np.sort(image[np.abs(distance - 1.45) < 0.2]), np.sort(image[distance < 0.8])
+        """The disc must be centred on a pixel."""
+        zones = _zones(disc.radius)
+        reach, x, y = len(zones[0]) // 2, int(disc.x), int(disc.y)
+        patch = image[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
+        top, left = max(reach - y, 0), max(reach - x, 0)
+        seen = slice(top, top + patch.shape[0]), slice(left, left + patch.shape[1])
+        inside, band = (np.sort(patch[zone[seen]], kind="stable") for zone in zones)
         return cls(*map(float, (inside[len(inside) // 20], inside[len(inside) // 2], band[len(band) // 4])))
+
+
+@cache
+def _zones(radius: float) -> tuple[Mask, Mask]:
+    """The inside of a disc and the band around it."""
+    offsets = np.arange(-int(2 * radius), int(2 * radius) + 1)
+    distance = np.hypot(offsets, offsets[:, None]) / radius
+    return distance < 0.8, np.abs(distance - 1.45) < 0.2
 
 
 def locate_pupil(image: Grey, least: float, most: float) -> Disc:
@@ -73,50 +87,105 @@ def centred(image: Grey, disc: Disc, shades: Shades) -> Disc:
     reach = 1.25 * disc.radius
     left, top = max(round(disc.x - reach), 0), max(round(disc.y - reach), 0)
     patch = image[top : round(disc.y + reach) + 1, left : round(disc.x + reach) + 1]
-    dark = (patch <= (2 * shades.inside + shades.around) / 3).view(np.uint8)
+    dark = (patch <= int((2 * shades.inside + shades.around) / 3)).view(np.uint8)
     near = cv2.circle(
-        np.zeros_like(dark), (round(disc.x - left), round(disc.y - top)), round(reach), 1, cv2.FILLED
+        np.zeros(dark.shape, np.uint8),
+        (round(disc.x - left), round(disc.y - top)),
+        round(reach),
+        1,
+        cv2.FILLED,
     )
     moments = cv2.moments(cv2.bitwise_and(dark, near))
     if not moments["m00"]:
         return disc
-    return disc._replace(x=left + moments["m10"] / moments["m00"], y=top + moments["m01"] / moments["m00"])
+    x, y = left + moments["m10"] / moments["m00"], top + moments["m01"] / moments["m00"]
+    return Disc(disc.score, x, y, disc.radius)
 
 
 def darkest_disc(image: Array, radii: range) -> Disc:
     """The pupil detector of OSIRIS (Sutra et al. 2012). It is meant for a much reduced image."""
     height, width = image.shape
     filled = fill_holes(image)
-    if filled.min() == filled.max():
+    darkest, brightest, _, _ = cv2.minMaxLoc(filled)
+    if darkest == brightest:
         raise Failure("no pupil found")
-    dx, dy = cv2.spatialGradient(filled, borderType=cv2.BORDER_REPLICATE)
-    length = np.maximum(np.hypot(dx, dy), 1)
+    pad, stride = radii.stop, width + 2 * radii.stop
+    planes = np.empty((3, height + 2 * pad + 1, stride), np.float32)
+    _lay_out(filled, *cv2.spatialGradient(filled, borderType=cv2.BORDER_REPLICATE), pad, planes)
+    stencil = _stencil(radii, planes.shape)
+    sums = np.zeros((stencil.shares.shape[1], height * stride), np.float32)
+    _correlate(planes.ravel(), stencil.offsets, stencil.weights, stencil.parts, sums)
+    scores = (stencil.shares @ sums).reshape(-1, stride)[:, :width]
+    _, score, _, (x, row) = cv2.minMaxLoc(scores)
+    return Disc(score, x, row % height, radii[row // height])
 
-    pad = radii.stop
-    shape = (cv2.getOptimalDFTSize(height + 2 * pad), cv2.getOptimalDFTSize(width + 2 * pad))
-    borders = (pad, shape[0] - height - pad, pad, shape[1] - width - pad)
-    planes = (dx / length, dy / length, 1 - filled / np.float32(255))
-    spectra = [cv2.dft(cv2.copyMakeBorder(plane, *borders, cv2.BORDER_REPLICATE)) for plane in planes]
-    discs = []
-    for radius, filters in zip(radii, _filters(radii, shape), strict=True):
-        a, b, c = (cv2.mulSpectrums(*pair, 0, conjB=True) for pair in zip(spectra, filters, strict=True))
-        scores = cv2.idft(a + b + c, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)[:height, :width]
-        _, score, _, (x, y) = cv2.minMaxLoc(scores)
-        discs.append(Disc(score, x, y, radius))
-    return max(discs)
+
+@kernel
+def _lay_out(image: Grey, dx: Array, dy: Array, pad: int, planes: Floats) -> None:
+    """The gradient's direction as x and y, and the darkness summed along each row, all continued outwards."""
+    height, width = image.shape
+    for v in range(planes.shape[1]):
+        y, darkness = np.uint64(min(max(v - pad, 0), height - 1)), 0
+        for u in range(planes.shape[2]):
+            x = np.uint64(min(max(u - pad, 0), width - 1))
+            across, down = np.float32(dx[y, x]), np.float32(dy[y, x])
+            length = np.sqrt(across * across + down * down) if across or down else np.float32(1)
+            darkness += 255 - image[y, x]
+            planes[0, v, u], planes[1, v, u], planes[2, v, u] = across / length, down / length, darkness
+
+
+class _Stencil(NamedTuple):
+    """The terms of all radii's scores, four in a row. They are summed by part, since rims share their parts."""
+
+    offsets: Ints  # into the three planes
+    weights: Floats
+    parts: Ints  # of each row
+    shares: Floats  # for each radius and part
 
 
 @lru_cache(maxsize=16)
-def _filters(radii: range, shape: Shape) -> list[list[Array]]:
-    """For each radius, the spectra that average the outward x and y over a ring, and anything over a disc."""
-    y, x = np.indices(shape) - radii.stop
-    distance = np.maximum(np.hypot(x, y), 1e-9)
-    filters = []
-    for radius in radii:
-        ring, disc = (
-            cv2.circle(np.zeros(shape, np.uint8), (radii.stop, radii.stop), radius, 1, thickness)
-            for thickness in (2, cv2.FILLED)
-        )
-        weights = (x / distance * ring / ring.sum(), y / distance * ring / ring.sum(), disc / disc.sum())
-        filters.append([cv2.dft(weight.astype(np.float32)) for weight in weights])
-    return filters
+def _stencil(radii: range, shape: tuple[int, int, int]) -> _Stencil:
+    """It averages the outward x and y over a rim, and the darkness over a disc."""
+    pad, stride, plane = radii.stop, shape[2], shape[1] * shape[2]
+    y, x = np.indices((2 * pad + 1, 2 * pad + 1)).reshape(2, -1)
+    places = y * stride + x
+    outward = np.array([x - pad, y - pad]) / np.maximum(np.hypot(x - pad, y - pad), 1)
+    rims, discs = (np.array([_circle(pad, radius, line) for radius in radii]) for line in (2, cv2.FILLED))
+
+    parts = []  # the offsets, weights and shares of each
+    memberships, part_of = np.unique(rims, axis=1, return_inverse=True)
+    for part, members in enumerate(memberships.T):
+        if members.any():
+            axis, point = np.nonzero(outward * (part_of == part))
+            parts.append((axis * plane + places[point], outward[axis, point], members / rims.sum(axis=1)))
+    for disc, own in zip(discs, np.eye(len(radii)), strict=True):
+        (ends,) = np.nonzero(signs := -np.diff(disc))
+        parts.append((2 * plane + places[ends], signs[ends], own / (255 * disc.sum())))
+
+    offsets, weights, shares = zip(*parts, strict=True)
+    return _Stencil(
+        _in_fours(offsets),
+        _in_fours(weights).astype(np.float32),
+        np.repeat(np.arange(len(parts)), [-(-len(each) // 4) for each in offsets]),
+        np.column_stack(shares).astype(np.float32),
+    )
+
+
+def _circle(middle: int, radius: int, line: int) -> Ints:
+    canvas = np.zeros((2 * middle + 1, 2 * middle + 1), np.uint8)
+    return cv2.circle(canvas, (middle, middle), radius, 1, line).ravel().astype(int)
+
+
+def _in_fours(groups: Iterable[Array]) -> Array:
+    return np.concatenate([np.pad(group, (0, -len(group) % 4)) for group in groups]).reshape(-1, 4)
+
+
+# With OpenCV's Fourier transforms, the search takes three times as long.
+@fast_kernel
+def _correlate(values: Floats, offsets: Ints, weights: Floats, parts: Ints, sums: Floats) -> None:
+    for row in range(len(parts)):
+        at, total = offsets[row], sums[parts[row]]
+        a, b, c, d = values[at[0] :], values[at[1] :], values[at[2] :], values[at[3] :]
+        p, q, r, s = weights[row, 0], weights[row, 1], weights[row, 2], weights[row, 3]
+        for pixel in range(len(total)):
+            total[pixel] += (p * a[pixel] + q * b[pixel]) + (r * c[pixel] + s * d[pixel])

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import cv2
 import numpy as np
@@ -128,7 +129,8 @@ class View:
 
     def cropped(self, frame: Shape) -> View:
         """A view of this view's image."""
-        x, y = (np.array([self.framing.x, self.framing.y]) - self._origin) * self.scale
+        left, top = self._origin
+        x, y = (self.framing.x - left) * self.scale, (self.framing.y - top) * self.scale
         return View.of(self.image, Framing(x, y, 1.0, self.sizes, as_it_is=True), frame)
 
     def back(self, found: Segmentation) -> Segmentation:
@@ -166,9 +168,10 @@ class View:
         if not self.framing.as_it_is:
             image = cv2.convertScaleAbs(_without_bars(image), alpha=self._gain)
         below, right = (max(least - side, 0) for least, side in zip(LEAST_FRAME, image.shape, strict=True))
-        if not (below or right) and np.array_equal(image, self.original):
+        untouched = self.scale == 1 and self.framing.as_it_is and image.shape == self.original.shape
+        if not (below or right) and (untouched or np.array_equal(image, self.original)):
             return self.original
-        return np.pad(image, ((0, below), (0, right)), mode="edge")
+        return cast(Grey, cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE))
 
     @cached_property
     def _gain(self) -> float:
@@ -201,10 +204,13 @@ class View:
 def _without_bars(image: Array) -> Array:
     """The black with which an ISO crop is padded would pass for the pupil, so continue the picture over it."""
     bars = []
-    for levels in (image.mean(axis=1), image.mean(axis=0)):
+    for axis in (1, 0):
+        levels = cv2.reduce(image, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() / image.shape[axis]
         lit = levels >= BLACK * levels.mean()
         widths = (int(lit.argmax()), int(lit[::-1].argmax()))
         bars.append([width + RINGING if width else 0 for width in widths])
     (top, bottom), (left, right) = bars
     picture = image[top : image.shape[0] - bottom, left : image.shape[1] - right]
-    return np.pad(picture, bars, mode="edge") if picture.size else image
+    if picture.size in (0, image.size):
+        return image
+    return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_REPLICATE)

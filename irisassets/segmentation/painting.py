@@ -18,9 +18,9 @@ def painted_radius(image: Grey) -> float | None:
     radius = width / (2 * HALF_WIDTH)
     if not image.size or abs(height / (2 * HALF_HEIGHT * radius) - 1) > 0.03:
         return None
-    columns = [int(width / 2 + side * 1.1 * radius) for side in (-1, 1)]
-    beside, corners = image[:, columns].astype(np.int16), image[0, [0, -1]].astype(np.int16)
+    if max(abs(int(corner) - EYELID) for corner in (image[0, 0], image[0, -1])) > RIPPLE:
+        return None
+    beside = image[:, [int(width / 2 + side * 1.1 * radius) for side in (-1, 1)]].astype(np.int16)
     lid, sclera = (np.mean(np.abs(beside - paint) <= RIPPLE) for paint in (EYELID, SCLERA))
     # The rest is the smoothed edges between the two paints.
-    is_painted = np.abs(corners - EYELID).max() <= RIPPLE and sclera > 0.05 and lid + sclera > 0.7
-    return radius if is_painted else None
+    return radius if sclera > 0.05 and lid + sclera > 0.7 else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,9 +10,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from irisassets.arrays import Grey, Mask, Points, Shape, window
+from irisassets.arrays import Grey, Mask, Shape, window
 from irisassets.errors import Failure, InputError
-from irisassets.segmentation.boundaries import Boundary, ring
+from irisassets.segmentation.boundaries import Boundary, Ellipse, ring
 from irisassets.segmentation.lids import Lids
 
 FARTHEST = 4  # no coordinate of a boundary is larger than this many image sides
@@ -88,27 +89,51 @@ class Segmentation:
             raise Failure("the result is for an image of another size")
         if self.visible is not None and self.visible.dtype != np.bool_:
             raise Failure("the visible mask is not boolean")
-        with np.errstate(all="ignore"):
-            inner, outer = self.pupil.points, self.limbus.points
-        # Written so that NaN fails too.
-        if not (np.abs(inner).max() < FARTHEST * max(shape) > np.abs(outer).max()):
-            raise Failure("a boundary lies far outside the image")
-        if not 0 < self.pupil.radius < self.limbus.radius:
-            raise Failure("the pupil is no smaller than the limbus, or has no size")
-        centre = float(self.pupil.x), float(self.pupil.y)
-        if cv2.pointPolygonTest(outer.astype(np.float32), centre, measureDist=False) < 0:
-            raise Failure("the pupil lies outside the limbus")
+        plainly_open = _plainly_nested(self.pupil, self.limbus, shape) or _check_ring(
+            self.pupil, self.limbus, shape
+        )
         if self.lids is not None and not np.isfinite(self.lids.parameters).all():
             raise Failure("an eyelid's curve is not finite")
         whole_ring = self.visible is None and self.lids is None
-        if not ((whole_ring and _open_within(inner, outer, shape)) or self.mask.any()):
+        if not ((whole_ring and plainly_open) or self.mask.any()):
             raise Failure("no iris lies between the boundaries")
         if self.confidence is not None and not 0 <= self.confidence <= 1:
             raise Failure("the confidence is not between 0 and 1")
 
 
-def _open_within(inner: Points, outer: Points, shape: Shape) -> bool:
-    """Whether the ring is plainly there on its right side, which spares drawing it."""
+def _plainly_nested(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
+    """Whether these are ellipses with room between them, also within the image. Few others need their points."""
+    if not (
+        isinstance(pupil, Ellipse)
+        and isinstance(limbus, Ellipse)
+        and math.isfinite(sum(pupil.parameters + limbus.parameters))
+    ):
+        return False
+    clear = min(limbus.a, limbus.b) - 2  # the radius of a circle that the drawn limbus surely holds
+    return (
+        min(pupil.a, pupil.b) > 0
+        and math.hypot(pupil.x - limbus.x, pupil.y - limbus.y) + max(pupil.a, pupil.b) + 2 < clear
+        and max(limbus.a, limbus.b) < max(shape)
+        and 0 < limbus.x < shape[1] - 1 - clear
+        and 0 < limbus.y < shape[0] - 1
+    )
+
+
+def _check_ring(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
+    """Raise `Failure` unless the boundaries can be an iris's.
+
+    The answer is whether the ring is plainly there on its right side, which spares drawing it.
+    """
+    with np.errstate(all="ignore"):
+        inner, outer = pupil.points, limbus.points
+    # Written so that NaN fails too.
+    if not (np.abs(inner).max() < FARTHEST * max(shape) > np.abs(outer).max()):
+        raise Failure("a boundary lies far outside the image")
+    if not 0 < pupil.radius < limbus.radius:
+        raise Failure("the pupil is no smaller than the limbus, or has no size")
+    centre = float(pupil.x), float(pupil.y)
+    if cv2.pointPolygonTest(outer.astype(np.float32), centre, measureDist=False) < 0:
+        raise Failure("the pupil lies outside the limbus")
     x, y = outer[outer[:, 0].argmax()]
     return bool(max(inner[:, 0].max() + 2, 0) < x < shape[1] - 1 and 0 < y < shape[0] - 1)
 

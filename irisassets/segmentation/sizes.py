@@ -29,9 +29,13 @@ DARK = 10  # grey levels added before any ratio is taken, so that noise in black
 
 _STEPS = 48  # samples along a ray for each doubling of the radius
 _SIDE = np.radians(np.linspace(-15, 40, 24))  # beside the pupil and a little below, where lids are rare
+_SIDES = np.array([np.pi - _SIDE, _SIDE])
+_COS, _SIN = np.cos(_SIDES).reshape(-1, 1), np.sin(_SIDES).reshape(-1, 1)
 _POSITIONS = np.arange(int(_STEPS * np.log2(RATIOS[1] / RATIOS[0])))
-# A pupil is a little off the iris's centre at most.
-_CONCENTRIC = np.abs(_POSITIONS[:, None] - _POSITIONS) <= _STEPS // 4
+_GROWTH = 2 ** (_POSITIONS / _STEPS)
+# The positions that a limbus can have on the two sides. A pupil is a little off the iris's centre at most.
+_LEFT, _RIGHT = np.array(np.nonzero(np.abs(_POSITIONS[:, None] - _POSITIONS) <= _STEPS // 4))
+_ALONG, _AROUND = cv2.getGaussianKernel(21, 2.5, cv2.CV_32F), cv2.getGaussianKernel(9, 1, cv2.CV_32F)
 
 Ranges = Sequence[tuple[float, float]]  # of diameters
 
@@ -106,27 +110,29 @@ def _measure(image: Grey) -> tuple[float, float]:
 
 def _limbus(image: Grey, pupil: Disc, expected: Ranges = ()) -> tuple[float, float]:
     """The diameter at which the image brightens most on both sides of the pupil, and the fainter rise."""
-    radii = pupil.radius * RATIOS[0] * 2 ** (_POSITIONS / _STEPS)
-    left, right = (_rise(image, pupil, radii, angles) for angles in (np.pi - _SIDE, _SIDE))
-    both = (np.sqrt(left[:, None]) + np.sqrt(right)) * _CONCENTRIC
+    radii = pupil.radius * RATIOS[0] * _GROWTH
+    left, right = _rises(image, pupil, radii)
+    both = np.sqrt(left)[_LEFT] + np.sqrt(right)[_RIGHT]
     # Where one side of the limbus is invisible, a faint pair of edges elsewhere would win.
-    diameters, preference = radii[:, None] + radii, np.ones_like(both)
+    diameters, preference = radii[_LEFT] + radii[_RIGHT], np.ones_like(both)
     for least, most in expected:
         preference[(least <= diameters) & (diameters <= most)] = np.sqrt(EXPECTED_EDGE)
-    both *= preference
-    if not both.any():
+    best = (both * preference).argmax()
+    if not both[best]:
         raise Failure("no limbus found")
-    on_left, on_right = np.unravel_index(both.argmax(), both.shape)
-    return float(diameters[on_left, on_right]), float(min(left[on_left], right[on_right]))
+    return float(diameters[best]), float(min(left[_LEFT[best]], right[_RIGHT[best]]))
 
 
-def _rise(image: Grey, pupil: Disc, radii: Floats, angles: Floats) -> Floats:
-    """For each radius, the brightening that most rays in a sector agree on."""
-    x, y = pupil.x + np.outer(np.cos(angles), radii), pupil.y + np.outer(np.sin(angles), radii)
-    rays = cv2.remap(
-        image, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+def _rises(image: Grey, pupil: Disc, radii: Floats) -> Floats:
+    """For each side and radius, the brightening that most rays in a sector agree on."""
+    x, y = (pupil.x + _COS * radii).astype(np.float32), (pupil.y + _SIN * radii).astype(np.float32)
+    rays = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
+    smooth = np.array(
+        [cv2.sepFilter2D(side, -1, _ALONG, _AROUND).T for side in rays.reshape(2, len(_SIDE), -1)]
     )
-    smooth = cv2.GaussianBlur(rays.astype(np.float32), (0, 0), sigmaX=2.5, sigmaY=1)
-    rises = np.sort(np.gradient(smooth, axis=1), axis=0)
-    # The 0.3 quantile of 24, for which `np.quantile` would take longer than all the rest.
-    return np.asarray(np.maximum(0.1 * rises[6] + 0.9 * rises[7], 0))
+    # `np.gradient`, and the 0.3 quantile of 24 by `np.quantile`, would take longer than all the rest.
+    rises = np.empty(smooth.shape, np.float32)
+    rises[:, 1:-1] = (smooth[:, 2:] - smooth[:, :-2]) / 2
+    rises[:, 0], rises[:, -1] = smooth[:, 1] - smooth[:, 0], smooth[:, -1] - smooth[:, -2]
+    rises.sort()
+    return np.asarray(np.maximum(0.1 * rises[..., 6] + 0.9 * rises[..., 7], 0))

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from irisassets.compression import compress, decode
 from irisassets.datasets import synthetic
@@ -17,8 +18,9 @@ from irisassets.segmentation import (
     segment,
     segment_all,
 )
-from irisassets.segmentation.discs import locate_pupil
+from irisassets.segmentation.discs import darkest_disc, locate_pupil
 from irisassets.segmentation.framing import CLOSE_UP, WHOLE_EYE, Framing, View
+from irisassets.segmentation.holes import fill_holes
 
 SENSORS = [((240, 320), 50), ((480, 640), 70), ((480, 640), 105), ((480, 640), 200), ((720, 960), 280)]
 
@@ -166,6 +168,26 @@ def test_without_any_eye_a_close_up_is_assumed():
     least, most = estimate_sizes([np.zeros((480, 640), np.uint8)]).iris
     assert least < 420 < most
     assert isinstance(estimate_sizes([]), Sizes)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("radii", [range(5, 11), range(3, 4)])
+def test_the_darkest_disc_has_the_best_sum_of_darkness_and_outward_gradients(seed, radii):
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(0, 500, (27, 38)), 3)
+    image = np.clip(128 + noise, 0, 255).astype(np.uint8)
+    filled = fill_holes(image).astype(float)
+    gradient = np.array([ndimage.sobel(filled, axis, mode="nearest") for axis in (0, 1)])
+    outward = np.indices((25, 25)) - 12
+    gradient, outward = (each / np.maximum(np.hypot(*each), 1) for each in (gradient, outward))
+    scores = []
+    for radius in radii:
+        rim, disc = (cv2.circle(np.zeros((25, 25)), (12, 12), radius, 1, line) for line in (2, cv2.FILLED))
+        terms = zip(
+            [*gradient, 1 - filled / 255], [*(outward * rim / rim.sum()), disc / disc.sum()], strict=True
+        )
+        scores.append(sum(ndimage.correlate(plane, weights, mode="nearest") for plane, weights in terms))
+    index, y, x = np.unravel_index(np.argmax(scores), np.shape(scores))
+    assert darkest_disc(image, radii) == pytest.approx((np.max(scores), x, y, radii[index]), abs=1e-5)
 
 
 def test_a_ring_of_lamps_is_not_taken_for_the_pupil():
