@@ -249,7 +249,7 @@ def _side_peaks(response: Floats, peaks: Ints) -> None:
                     peaks[ray, side], highest = position, values[position]
 
 
-# With scikit-learn's `KMeans`, which is not exact, IFPP takes 23 ms an image instead of 14.
+# With scikit-learn's `KMeans`, which is not exact, IFPP takes 9 ms longer an image.
 def _three_means(positions: Ints) -> Ints:
     """Where the second and third clusters of an exact one-dimensional k-means start."""
     histogram = np.bincount(positions.ravel())
