@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -76,6 +77,10 @@ class Contour:
     @property
     def points(self) -> Points:
         """One point at each of `ANGLES`, on the straight line between two vertices."""
+        return self._points.copy()
+
+    @cached_property
+    def _points(self) -> Points:
         return np.column_stack(
             [np.interp(ANGLES, self.angles, along, period=2 * np.pi) for along in self.vertices.T]
         )

@@ -13,8 +13,9 @@ from irisassets.arrays import Array, Floats, Grey, Ints
 from irisassets.errors import Failure
 from irisassets.kernels import kernel
 from irisassets.segmentation.boundaries import Ellipse
-from irisassets.segmentation.hough import NO_CANDIDATE, Box, Candidate, Search
+from irisassets.segmentation.hough import NO_CANDIDATE, Candidate, Search
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
+from irisassets.segmentation.votes import Box
 
 PUPIL_BLACK, PUPIL_WHITE, LIMBUS_WHITE = 0.02, 0.04, 0.01  # shares of the image that a stretch saturates
 LIMBUS_CAP = 128  # brighter than this is sclera or skin, whose edges do not matter
@@ -43,8 +44,9 @@ SEGMENTER = Segmenter(find, version=3)
 
 def _find_pupil(image: Grey) -> Candidate:
     height, width = image.shape
-    blobs = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size), 255)
-    blobs = _inverted_sums(_inverted_sums(blobs))
+    blobs: Array = _stretch(image, int(PUPIL_BLACK * image.size), int(PUPIL_WHITE * image.size), 255)
+    for _ in range(2):
+        blobs = cv2.bitwise_not(cv2.boxFilter(blobs, -1, (3, 3), normalize=False))
     across = _longest_dark_run(cast(Grey, cv2.transpose(blobs)), width // 4) // 2
     down = _longest_dark_run(blobs, height // 4) // 2
     radii = range(max(min(across, down), 1), across + down + 1)
@@ -77,15 +79,8 @@ def _find_limbus(image: Grey, pupil: Candidate) -> Candidate:
     rise = np.maximum(pupil.y - edges[:, 1], 0) / pupil.radius
     edges[:, 2] = 255 * np.maximum(1 - BROW_FADE * rise**2, 0)
     horizon = int(1.3 * pupil.radius)
-    search = Search(
-        edges.compress(edges[:, 2] > 0, axis=0),
-        radii,
-        centres,
-        (pupil.x, pupil.y),
-        pupil.radius,
-        horizon,
-        LIMBUS_PULL,
-    )
+    edges = edges.compress(edges[:, 2] > 0, axis=0)
+    search = Search(edges, radii, centres, (pupil.x, pupil.y), pupil.radius, horizon, LIMBUS_PULL)
     return _winner(Search.near_to_far, search, "limbus")
 
 
@@ -134,13 +129,6 @@ def _spread(levels: Grey, blacks: int, whites: int, cap: int, tallies: Ints, out
         out[pixel] = np.int32(spread if spread < top else top)
 
 
-def _inverted_sums(image: Grey) -> Grey:
-    """What each 3 x 3 sum lacks of 255. OpenCV's `boxFilter` takes twice as long as these additions."""
-    framed = cv2.copyMakeBorder(image, 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
-    tall = cv2.add(cv2.add(framed[:-2], framed[1:-1]), framed[2:])
-    return cast(Grey, ~cv2.add(cv2.add(tall[:, :-2], tall[:, 1:-1]), tall[:, 2:]))
-
-
 def _longest_dark_run(image: Grey, margin: int) -> int:
     """Down any column."""
     runs, longest = np.zeros((2, max(image.shape[1] - 2 * margin, 0)), np.int32)
@@ -175,7 +163,7 @@ def _fade(patch: Grey, centre_x: int, centre_y: int, inner: int, outer: int) -> 
     for y in range(patch.shape[0]):
         for x in range(patch.shape[1]):
             square = np.int32((x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y))
-            around = (inner * inner < square) & (square <= outer * outer)
+            around = int((inner * inner < square) & (square <= outer * outer))
             total += around * patch[y, x]
             count += around
     mean, band = total // max(count, 1), max(outer - inner, 1)
@@ -196,9 +184,8 @@ def _edges(image: Grey, vertical: bool, least: int) -> Grey:
 def _ridges(image: Floats, vertical: bool, least: int) -> Grey:
     """Sobel's strength, rounded, where no neighbour along the gradient exceeds it. The rim counts as zero."""
     edges, width = np.zeros(image.shape, np.uint8), image.shape[1]
-    _thin(
-        image, vertical, least, np.zeros((3, width), np.float32), np.empty((2, 2, width), np.float32), edges
-    )
+    strengths, slopes = np.zeros((3, width), np.float32), np.empty((2, 2, width), np.float32)
+    _thin(image, vertical, least, strengths, slopes, edges)
     return edges
 
 
@@ -214,11 +201,8 @@ def _thin(image: Floats, vertical: bool, least: int, strengths: Floats, slopes: 
             upper, row, lower = image[y - 1], image[y], image[y + 1]
             for x in range(width - 2):
                 dx = (upper[x + 2] - upper[x]) + (lower[x + 2] - lower[x]) + two * (row[x + 2] - row[x])
-                dy = (
-                    (lower[x] - upper[x])
-                    + (lower[x + 2] - upper[x + 2])
-                    + two * (lower[x + 1] - upper[x + 1])
-                )
+                sides = (lower[x] - upper[x]) + (lower[x + 2] - upper[x + 2])
+                dy = sides + two * (lower[x + 1] - upper[x + 1])
                 dxs[x], dys[x] = dx, dy
                 out[x + 1] = quarter * np.sqrt(dx * dx + np.float32(vertical) * dy * dy)
         else:
@@ -249,25 +233,29 @@ def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints
 
     The rim of `edges` must be zero, and all of it is zero afterwards.
     """
-    seeds = np.flatnonzero(edges != 0)
-    found = np.empty((len(seeds), 3), np.int32)
-    return found[: _follow_chains(edges.ravel(), edges.shape[1], seeds, pixels, extent, wide, tall, found)]
+    found, flat = np.empty((np.count_nonzero(edges), 3), np.int32), edges.ravel()
+    words = flat[: len(flat) // 8 * 8].view(np.int64)  # most are empty, and what is left over is rim
+    return found[: _follow_chains(flat, words, edges.shape[1], pixels, extent, wide, tall, found)]
 
 
 @kernel
 def _follow_chains(
-    edges: Grey, width: int, seeds: Ints, pixels: int, extent: int, wide: int, tall: int, found: Ints
+    edges: Grey, words: Ints, width: int, pixels: int, extent: int, wide: int, tall: int, found: Ints
 ) -> int:
-    kept = 0
-    for seed in seeds:
-        if not edges[seed]:
+    kept = word = 0
+    while word < len(words):
+        if not words[word]:
+            word += 1
             continue
+        seed = 8 * word
+        while not edges[seed]:
+            seed += 1
         top, left = seed // width, seed % width
         found[kept, 0], found[kept, 1], found[kept, 2] = left, top, edges[seed]
         edges[seed] = 0
         right, bottom, done, end = left, top, kept, kept + 1
         while done < end:
-            x, y = np.int64(found[done, 0]), np.int64(found[done, 1])
+            x, y = found[done, 0], found[done, 1]
             left, right, bottom = min(left, x), max(right, x), max(bottom, y)
             for down in range(-1, 2):
                 for across in range(-1, 2):

@@ -20,7 +20,7 @@ ACCUMULATOR = 101
 FINEST_WINDOW = 0.5  # pixels
 MOST_LINES = 1500  # neighbours draw nearly the same line, so an even sample finds the same peak
 
-Single = np.float32
+_Single = np.float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +32,10 @@ class Gradient:
     def sobel(cls, image: Grey | Floats, size: int, ignore: Mask) -> "Gradient":
         dx, dy = np.empty((2, *image.shape), np.float32)
         if image.dtype == np.uint8 and size == 7:
-            framed = cv2.copyMakeBorder(
-                image, 3, 3, 3, 3 + -(image.shape[1] + 6) % 16, cv2.BORDER_REFLECT_101
-            )
-            _sobel_7(framed, ignore, *np.empty((2, framed.shape[1]), np.float32), dx, dy)
+            spare = -(image.shape[1] + 6) % 16  # so that rows fill whole vectors
+            framed = cv2.copyMakeBorder(image, 3, 3, 3, 3 + spare, cv2.BORDER_REFLECT_101)
+            sums, rises = np.empty((2, framed.shape[1]), np.float32)
+            _sobel_7(framed, ignore, sums, rises, dx, dy)
         else:
             cv2.Sobel(image, cv2.CV_32F, 1, 0, dx, size)
             cv2.Sobel(image, cv2.CV_32F, 0, 1, dy, size)
@@ -43,17 +43,15 @@ class Gradient:
         return cls(dx, dy)
 
 
-# Twice as fast as two calls of OpenCV's `Sobel`, and the same, since 8-bit levels leave nothing to round.
+# OpenCV's `Sobel` takes over twice as long. Its values are the same: 8-bit levels leave nothing to round.
 @fast_kernel
 def _sobel_7(framed: Array, ignore: Mask, sums: Floats, rises: Floats, dx: Floats, dy: Floats) -> None:
     for y in range(len(dx)):
         for x in range(len(sums)):
             a, b, c = np.float32(framed[y, x]), np.float32(framed[y + 1, x]), np.float32(framed[y + 2, x])
             e, f, g = np.float32(framed[y + 4, x]), np.float32(framed[y + 5, x]), np.float32(framed[y + 6, x])
-            sums[x], rises[x] = (
-                _bell(a, b, c, np.float32(framed[y + 3, x]), e, f, g),
-                _slope(a, b, c, e, f, g),
-            )
+            sums[x] = _bell(a, b, c, np.float32(framed[y + 3, x]), e, f, g)
+            rises[x] = _slope(a, b, c, e, f, g)
         for x in range(dx.shape[1]):
             a, b, c, e, f, g = sums[x], sums[x + 1], sums[x + 2], sums[x + 4], sums[x + 5], sums[x + 6]
             dx[y, x] = np.float32(not ignore[y, x]) * _slope(a, b, c, e, f, g)
@@ -63,12 +61,12 @@ def _sobel_7(framed: Array, ignore: Mask, sums: Floats, rises: Floats, dx: Float
 
 
 @fast_kernel
-def _bell(a: Single, b: Single, c: Single, d: Single, e: Single, f: Single, g: Single) -> Single:
+def _bell(a: _Single, b: _Single, c: _Single, d: _Single, e: _Single, f: _Single, g: _Single) -> _Single:
     return a + g + np.float32(6) * (b + f) + np.float32(15) * (c + e) + np.float32(20) * d
 
 
 @fast_kernel
-def _slope(a: Single, b: Single, c: Single, e: Single, f: Single, g: Single) -> Single:
+def _slope(a: _Single, b: _Single, c: _Single, e: _Single, f: _Single, g: _Single) -> _Single:
     return g - a + np.float32(4) * (f - b) + np.float32(5) * (e - c)
 
 
@@ -78,14 +76,16 @@ def voters(gradient: Gradient) -> Ints:
     squares = np.empty((len(dx[::2]), len(dx[0, ::2])), np.float32)
     _sample_squares(dx, dy, squares)
     rank = int((1 - VOTING_SHARE) * squares.size)
-    squares.ravel().view(np.int32).partition(rank)
+    squares.ravel().partition(rank)
     voting = np.empty(dx.shape, np.bool_)
-    _mark_voters(dx, dy, np.sqrt(squares.flat[rank]), *np.zeros((3, dx.shape[1])), voting)
+    x_sums, y_sums, lengths = np.zeros((3, dx.shape[1]))
+    _mark_voters(dx, dy, np.sqrt(squares.flat[rank]), x_sums, y_sums, lengths, voting)
     return np.flatnonzero(voting)
 
 
 @kernel
 def _sample_squares(dx: Floats, dy: Floats, squares: Floats) -> None:
+    """The squared magnitudes in every other row and column."""
     for y in range(squares.shape[0]):
         for x in range(squares.shape[1]):
             squares[y, x] = dx[2 * y, 2 * x] * dx[2 * y, 2 * x] + dy[2 * y, 2 * x] * dy[2 * y, 2 * x]
@@ -136,7 +136,8 @@ def elect(pixels: Ints, gradient: Gradient, spread: float = np.inf) -> tuple[flo
     middle = ACCUMULATOR // 4
     x, y, wide, high = width / 2, height / 2, float(width), float(height)
     while max(wide, high) > FINEST_WINDOW:
-        votes = cv2.pyrDown(_draw(lines, x, y, wide / ACCUMULATOR, high / ACCUMULATOR)) * _favour(spread)
+        votes = cv2.pyrDown(_draw(lines, x, y, wide / ACCUMULATOR, high / ACCUMULATOR)).astype(np.float64)
+        votes *= _favour(spread)
         row, column = divmod(int(votes.argmax()), len(votes))
         if votes[row, column] == 0:
             break
@@ -155,14 +156,23 @@ def _favour(spread: float) -> Floats:
 def _draw(lines: Floats, x: float, y: float, cell_width: float, cell_height: float) -> Floats:
     """An accumulator centred on x, y, to which each line adds its gradient's magnitude."""
     votes = np.zeros((ACCUMULATOR, ACCUMULATOR), np.float32)
-    _add_lines(lines, x, y, cell_width, cell_height, np.empty(lines.shape[1], np.int32), votes.ravel())
+    courses, weights = np.empty((MOST_LINES, 3), np.int64), np.empty(MOST_LINES, np.float32)
+    crossing = np.empty(lines.shape[1], np.int32)
+    _add_lines(lines, (x, y, cell_width, cell_height), crossing, courses, weights, votes.ravel())
     return votes
 
 
 @fast_kernel
 def _add_lines(
-    lines: Floats, x: float, y: float, cell_width: float, cell_height: float, crossing: Ints, votes: Floats
+    lines: Floats,
+    window: tuple[float, float, float, float],
+    crossing: Ints,
+    courses: Ints,
+    weights: Floats,
+    votes: Floats,
 ) -> None:
+    """Find the lines that cross the window, set the course of a sample of them, and then draw those."""
+    x, y, cell_width, cell_height = window
     xs, ys, dxs, dys = lines[0], lines[1], lines[2], lines[3]
     half, count = ACCUMULATOR // 2, 0
     for line in range(len(xs)):
@@ -176,7 +186,7 @@ def _add_lines(
     drawn = min(count, MOST_LINES)
     for index in range(drawn):
         line = crossing[index * count // drawn]
-        weight = np.sqrt(dxs[line] * dxs[line] + dys[line] * dys[line])
+        weights[index] = np.sqrt(dxs[line] * dxs[line] + dys[line] * dys[line])
         # Step along the axis on which the line is longer, u, and follow it on the other, v.
         u, v = (xs[line] - x) / cell_width + half, (ys[line] - y) / cell_height + half
         du, dv = dxs[line] / cell_width, dys[line] / cell_height
@@ -184,8 +194,12 @@ def _add_lines(
         if steep:
             u, v, du, dv = v, u, dv, du
         position, slope = int((v + 0.5 - u * dv / du) * 65536), int(dv / du * 65536)  # in fixed point
+        courses[index, 0], courses[index, 1], courses[index, 2] = position, slope, steep
+    for index in range(drawn):  # apart, so that no line waits for its divisions
+        position, slope = courses[index, 0], courses[index, 1]
         start, stop = _steps_within(position, slope)
-        if steep:
+        weight = weights[index]
+        if courses[index, 2]:
             for step in range(start, stop):
                 votes[np.uint64(position + step * (slope + (ACCUMULATOR << 16)) >> 16)] += weight
         else:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from irisassets.segmentation.holes import fill_holes
 RADII = range(5, 11)  # one octave, in which a search is both cheap and sure
 GLINT = np.ones((5, 5), np.uint8)  # anything bright and narrower than the least radius
 LEAST_CONTRAST = 8  # grey levels between a pupil and its iris
+_BATCH = 1024  # pixels whose sums and surroundings fit the processor's fastest cache
 
 
 class Disc(NamedTuple):
@@ -88,13 +88,8 @@ def centred(image: Grey, disc: Disc, shades: Shades) -> Disc:
     left, top = max(round(disc.x - reach), 0), max(round(disc.y - reach), 0)
     patch = image[top : round(disc.y + reach) + 1, left : round(disc.x + reach) + 1]
     dark = (patch <= int((2 * shades.inside + shades.around) / 3)).view(np.uint8)
-    near = cv2.circle(
-        np.zeros(dark.shape, np.uint8),
-        (round(disc.x - left), round(disc.y - top)),
-        round(reach),
-        1,
-        cv2.FILLED,
-    )
+    middle = round(disc.x - left), round(disc.y - top)
+    near = cv2.circle(np.zeros(dark.shape, np.uint8), middle, round(reach), 1, cv2.FILLED)
     moments = cv2.moments(cv2.bitwise_and(dark, near))
     if not moments["m00"]:
         return disc
@@ -112,9 +107,10 @@ def darkest_disc(image: Array, radii: range) -> Disc:
     pad, stride = radii.stop, width + 2 * radii.stop
     planes = np.empty((3, height + 2 * pad + 1, stride), np.float32)
     _lay_out(filled, *cv2.spatialGradient(filled, borderType=cv2.BORDER_REPLICATE), pad, planes)
-    stencil = _stencil(radii, planes.shape)
+    stencil = _stencil(radii)
+    offsets = stencil.places @ (planes[0].size, stride, 1)
     sums = np.zeros((stencil.shares.shape[1], height * stride), np.float32)
-    _correlate(planes.ravel(), stencil.offsets, stencil.weights, stencil.parts, sums)
+    _correlate(planes.ravel(), offsets, stencil.weights, stencil.parts, sums)
     scores = (stencil.shares @ sums).reshape(-1, stride)[:, :width]
     _, score, _, (x, row) = cv2.minMaxLoc(scores)
     return Disc(score, x, row % height, radii[row // height])
@@ -137,37 +133,38 @@ def _lay_out(image: Grey, dx: Array, dy: Array, pad: int, planes: Floats) -> Non
 class _Stencil(NamedTuple):
     """The terms of all radii's scores, four in a row. They are summed by part, since rims share their parts."""
 
-    offsets: Ints  # into the three planes
+    places: Ints  # the plane, y and x of each term
     weights: Floats
     parts: Ints  # of each row
     shares: Floats  # for each radius and part
 
 
 @lru_cache(maxsize=16)
-def _stencil(radii: range, shape: tuple[int, int, int]) -> _Stencil:
+def _stencil(radii: range) -> _Stencil:
     """It averages the outward x and y over a rim, and the darkness over a disc."""
-    pad, stride, plane = radii.stop, shape[2], shape[1] * shape[2]
+    pad = radii.stop
     y, x = np.indices((2 * pad + 1, 2 * pad + 1)).reshape(2, -1)
-    places = y * stride + x
     outward = np.array([x - pad, y - pad]) / np.maximum(np.hypot(x - pad, y - pad), 1)
     rims, discs = (np.array([_circle(pad, radius, line) for radius in radii]) for line in (2, cv2.FILLED))
 
-    parts = []  # the offsets, weights and shares of each
+    parts = []  # the terms of each, as plane, y, x and weight, and its shares
     memberships, part_of = np.unique(rims, axis=1, return_inverse=True)
     for part, members in enumerate(memberships.T):
         if members.any():
-            axis, point = np.nonzero(outward * (part_of == part))
-            parts.append((axis * plane + places[point], outward[axis, point], members / rims.sum(axis=1)))
+            axis, at = np.nonzero(outward * (part_of == part))
+            parts.append((np.c_[axis, y[at], x[at], outward[axis, at]], members / rims.sum(axis=1)))
     for disc, own in zip(discs, np.eye(len(radii)), strict=True):
-        (ends,) = np.nonzero(signs := -np.diff(disc))
-        parts.append((2 * plane + places[ends], signs[ends], own / (255 * disc.sum())))
+        signs = -np.diff(disc)  # a row's darkness is the sum up to its end, less that before its start
+        at = np.flatnonzero(signs)
+        parts.append((np.c_[np.full(len(at), 2), y[at], x[at], signs[at]], own / (255 * disc.sum())))
 
-    offsets, weights, shares = zip(*parts, strict=True)
+    fours = [np.pad(terms, ((0, -len(terms) % 4), (0, 0))).reshape(-1, 4, 4) for terms, _ in parts]
+    table = np.concatenate(fours)
     return _Stencil(
-        _in_fours(offsets),
-        _in_fours(weights).astype(np.float32),
-        np.repeat(np.arange(len(parts)), [-(-len(each) // 4) for each in offsets]),
-        np.column_stack(shares).astype(np.float32),
+        table[..., :3].astype(int),
+        table[..., 3].astype(np.float32),
+        np.repeat(np.arange(len(parts)), [len(each) for each in fours]),
+        np.column_stack([shares for _, shares in parts]).astype(np.float32),
     )
 
 
@@ -176,16 +173,14 @@ def _circle(middle: int, radius: int, line: int) -> Ints:
     return cv2.circle(canvas, (middle, middle), radius, 1, line).ravel().astype(int)
 
 
-def _in_fours(groups: Iterable[Array]) -> Array:
-    return np.concatenate([np.pad(group, (0, -len(group) % 4)) for group in groups]).reshape(-1, 4)
-
-
-# With OpenCV's Fourier transforms, the search takes three times as long.
+# With OpenCV's Fourier transforms, the search takes twice as long.
 @fast_kernel
 def _correlate(values: Floats, offsets: Ints, weights: Floats, parts: Ints, sums: Floats) -> None:
-    for row in range(len(parts)):
-        at, total = offsets[row], sums[parts[row]]
-        a, b, c, d = values[at[0] :], values[at[1] :], values[at[2] :], values[at[3] :]
-        p, q, r, s = weights[row, 0], weights[row, 1], weights[row, 2], weights[row, 3]
-        for pixel in range(len(total)):
-            total[pixel] += (p * a[pixel] + q * b[pixel]) + (r * c[pixel] + s * d[pixel])
+    for start in range(0, sums.shape[1], _BATCH):
+        for row in range(len(parts)):
+            at, total = offsets[row], sums[parts[row], start : start + _BATCH]
+            a, b = values[start + at[0] :], values[start + at[1] :]
+            c, d = values[start + at[2] :], values[start + at[3] :]
+            p, q, r, s = weights[row, 0], weights[row, 1], weights[row, 2], weights[row, 3]
+            for pixel in range(len(total)):
+                total[pixel] += (p * a[pixel] + q * b[pixel]) + (r * c[pixel] + s * d[pixel])

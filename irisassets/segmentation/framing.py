@@ -145,7 +145,7 @@ class View:
             visible=None if found.visible is None else self._back(found.visible * np.uint8(255)) > 127,
             lids=found.lids and found.lids.placed(1 / self.scale, *self._origin),
         )
-        if not (placed.failure or placed.mask.any()):
+        if not placed.failure and placed.is_empty:
             raise Failure("the iris lies outside the image")  # in the padding
         return placed
 

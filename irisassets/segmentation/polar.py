@@ -47,32 +47,26 @@ class Fan:
 
     def _sample(self, image: Grey, mask: Mask, within: bool) -> tuple[Grey, Mask]:
         """A ray's last sample is repeated. It is the last within the image, or else one in the black."""
-        framed, marks = (
-            cv2.copyMakeBorder(each, *[_BLACK] * 4, cv2.BORDER_CONSTANT)
-            for each in (image, mask.view(np.uint8))
-        )
-        levels, marked = np.empty((2, len(self.steps), self.length), np.uint8)
-        counts = np.empty(len(self.steps), np.int64)
-        _count(
-            float(self.x),
-            float(self.y),
-            np.ascontiguousarray(self.steps),
-            image.shape,
-            within,
-            self.length,
-            counts,
-        )
-        origin, steps = (np.float32(self.x), np.float32(self.y)), self.steps.astype(np.float32, order="C")
-        scratch = *np.empty((3, self.length), np.int32), *np.empty((2, self.length), np.float32)
-        _walk(framed.ravel(), marks.ravel(), image.shape, origin, steps, counts, *scratch, levels, marked)
+        x, y, steps, length = float(self.x), float(self.y), np.ascontiguousarray(self.steps), self.length
+        counts = np.empty(len(steps), np.int64)
+        _count(x, y, steps, image.shape, within, length, counts)
+        pictures = _framed(image).ravel(), _framed(mask.view(np.uint8)).ravel()
+        scratch = np.empty((3, length), np.int32), np.empty((2, length), np.float32)
+        levels, marked = np.empty((2, len(steps), length), np.uint8)
+        _walk(*pictures, image.shape, x, y, steps, counts, *scratch, levels, marked)
         return levels, marked.view(np.bool_)
+
+
+def _framed(image: Grey) -> Grey:
+    return cast(Grey, cv2.copyMakeBorder(image, _BLACK, _BLACK, _BLACK, _BLACK, cv2.BORDER_CONSTANT))
 
 
 @kernel
 def _count(x: float, y: float, steps: Points, shape: Shape, within: bool, length: int, counts: Ints) -> None:
+    """How many positions of each ray need sampling."""
     margin, beyond = (0, 1) if within else (_BLACK, 2)
     for ray in range(len(steps)):
-        count = np.float64(length)
+        count = float(length)
         for axis in range(2):
             step, start = steps[ray, axis], y if axis else x
             room = ((shape[1 - axis] - 1 + margin if step > 0 else -margin) - start) / step
@@ -81,46 +75,38 @@ def _count(x: float, y: float, steps: Points, shape: Shape, within: bool, length
         counts[ray] = count if count < length else length
 
 
-# OpenCV's `remap` gives the same values, but with its maps it takes three times as long.
+# OpenCV's `remap` gives the same values, but with its maps it takes over twice as long.
 @kernel
 def _walk(
     image: Grey,
     mask: Grey,
     shape: Shape,
-    origin: tuple[np.float32, np.float32],
-    steps: Floats,
+    start_x: float,
+    start_y: float,
+    steps: Points,
     counts: Ints,
-    corner: Ints,
-    nearest: Ints,
-    four: Ints,
-    across: Floats,
-    down: Floats,
+    places: Ints,
+    shares: Floats,
     levels: Grey,
     marked: Grey,
 ) -> None:
     """The loop that fetches pixels cannot vectorise, so it stands apart from the two that can."""
-    length, stride = levels.shape[1], shape[1] + 2 * _BLACK
-    first, low, right, bottom = (
-        _BLACK * (stride + 1),
-        np.float32(-1),
-        np.float32(shape[1]),
-        np.float32(shape[0]),
-    )
-    row = np.float32(stride)
+    length, stride = levels.shape[1], np.int32(shape[1] + 2 * _BLACK)
+    first = _BLACK * (stride + 1)
+    low, right, bottom = np.float32(-1), np.float32(shape[1]), np.float32(shape[0])
+    corner, nearest, four, across, down = places[0], places[1], places[2], shares[0], shares[1]
     beside, below, diagonal = image[1:], image[stride:], image[stride + 1 :]
     for ray in range(len(steps)):
-        step_x, step_y, count = steps[ray, 0], steps[ray, 1], counts[ray]
+        step_x, step_y, count = np.float32(steps[ray, 0]), np.float32(steps[ray, 1]), counts[ray]
         whole = min(count + -count % 8, length)  # a few samples too many spare the loops their scalar ends
         for at in range(whole):
-            x, y = (
-                step_x * np.float32(np.int32(at)) + origin[0],
-                step_y * np.float32(np.int32(at)) + origin[1],
-            )
+            position = np.float32(np.int32(at))
+            x, y = step_x * position + np.float32(start_x), step_y * position + np.float32(start_y)
             x, y = x if x > low else low, y if y > low else low  # written so that NaN is outside too
             x, y = x if x < right else right, y if y < bottom else bottom
             across[at], down[at] = x - np.floor(x), y - np.floor(y)
-            corner[at] = first + np.int32(np.floor(y) * row + np.floor(x))
-            nearest[at] = first + np.int32(np.rint(y) * row + np.rint(x))
+            corner[at] = first + np.int32(np.floor(y)) * stride + np.int32(np.floor(x))
+            nearest[at] = first + np.int32(np.rint(y)) * stride + np.int32(np.rint(x))
         for at in range(count):
             pixel = np.uint32(corner[at])
             four[at] = image[pixel] | beside[pixel] << 8 | below[pixel] << 16 | diagonal[pixel] << 24

@@ -13,7 +13,7 @@ _STEP = 1 << 8
 _NO_SOURCE = 1 << 30
 
 
-# OpenCV's `connectedComponents` and `dilate` visit every pixel, and take six times as long.
+# OpenCV's `connectedComponents` and `dilate` visit every pixel, and take twice as long.
 def spots(marked: Grey, smallest: int, largest: int, halo: Array = _NO_HALO) -> Grey:
     """Ones on the 8-connected components of `marked` that have this many pixels, dilated by `halo`.
 
@@ -26,12 +26,8 @@ def spots(marked: Grey, smallest: int, largest: int, halo: Array = _NO_HALO) -> 
     _connect(runs, stride, owners)
     areas = np.bincount(owners, runs[:, 1] - runs[:, 0])[owners]
     kept = np.zeros(marked.shape, np.uint8)
-    _paint(
-        runs.compress((smallest <= areas) & (areas <= largest), axis=0),
-        stride,
-        halo.sum(axis=1, dtype=int) // 2,
-        kept,
-    )
+    runs = runs.compress((smallest <= areas) & (areas <= largest), axis=0)
+    _paint(runs, stride, halo.sum(axis=1, dtype=int) // 2, kept)
     return kept
 
 
@@ -80,15 +76,8 @@ def inpaint(image: Grey, holes: Mask) -> Grey:
     sources = framed.astype(np.int32)
     sources[0] = sources[-1] = sources[:, 0] = sources[:, -1] = _NO_SOURCE
     totals, weights = np.zeros((2, len(pixels)), np.float32)
-    _sweep(
-        sources.ravel(),
-        framed.shape[1],
-        pixels,
-        np.empty(len(pixels), np.int32),
-        totals,
-        weights,
-        framed.ravel(),
-    )
+    found = np.empty(len(pixels), np.int32)
+    _sweep(sources.ravel(), framed.shape[1], pixels, found, totals, weights, framed.ravel())
     return framed[1:-1, 1:-1].copy()
 
 

@@ -68,6 +68,15 @@ class Segmentation:
             return self.visible
         return self.ring if self.lids is None else self.ring & self.lids.opening(self.shape)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether `mask` has no pixel. A ring that is plainly there is not drawn for that."""
+        if self.pupil is not None and self.limbus is not None and self.visible is None and self.lids is None:
+            drawn = self.pupil, self.limbus, self.shape
+            if _plainly_nested(*drawn) or _open_on_the_right(*drawn):
+                return False
+        return not self.mask.any()
+
     def seen_from(self, x: int, y: int, shape: Shape) -> Segmentation:
         """The same iris in another frame, which has this shape and starts at column x and row y of ours."""
         if (x, y, shape) == (0, 0, self.shape):
@@ -89,25 +98,21 @@ class Segmentation:
             raise Failure("the result is for an image of another size")
         if self.visible is not None and self.visible.dtype != np.bool_:
             raise Failure("the visible mask is not boolean")
-        plainly_open = _plainly_nested(self.pupil, self.limbus, shape) or _check_ring(
-            self.pupil, self.limbus, shape
-        )
+        if not _plainly_nested(self.pupil, self.limbus, shape):
+            _check_nesting(self.pupil, self.limbus, shape)
         if self.lids is not None and not np.isfinite(self.lids.parameters).all():
             raise Failure("an eyelid's curve is not finite")
-        whole_ring = self.visible is None and self.lids is None
-        if not ((whole_ring and plainly_open) or self.mask.any()):
+        if self.is_empty:
             raise Failure("no iris lies between the boundaries")
         if self.confidence is not None and not 0 <= self.confidence <= 1:
             raise Failure("the confidence is not between 0 and 1")
 
 
 def _plainly_nested(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
-    """Whether these are ellipses with room between them, also within the image. Few others need their points."""
-    if not (
-        isinstance(pupil, Ellipse)
-        and isinstance(limbus, Ellipse)
-        and math.isfinite(sum(pupil.parameters + limbus.parameters))
-    ):
+    """Whether these are ellipses with a gap between them, part of it in the image. It needs no points."""
+    if not (isinstance(pupil, Ellipse) and isinstance(limbus, Ellipse)):
+        return False
+    if not math.isfinite(sum(pupil.parameters + limbus.parameters)):
         return False
     clear = min(limbus.a, limbus.b) - 2  # the radius of a circle that the drawn limbus surely holds
     return (
@@ -119,11 +124,7 @@ def _plainly_nested(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
     )
 
 
-def _check_ring(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
-    """Raise `Failure` unless the boundaries can be an iris's.
-
-    The answer is whether the ring is plainly there on its right side, which spares drawing it.
-    """
+def _check_nesting(pupil: Boundary, limbus: Boundary, shape: Shape) -> None:
     with np.errstate(all="ignore"):
         inner, outer = pupil.points, limbus.points
     # Written so that NaN fails too.
@@ -134,6 +135,10 @@ def _check_ring(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
     centre = float(pupil.x), float(pupil.y)
     if cv2.pointPolygonTest(outer.astype(np.float32), centre, measureDist=False) < 0:
         raise Failure("the pupil lies outside the limbus")
+
+
+def _open_on_the_right(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
+    inner, outer = pupil.points, limbus.points
     x, y = outer[outer[:, 0].argmax()]
     return bool(max(inner[:, 0].max() + 2, 0) < x < shape[1] - 1 and 0 < y < shape[0] - 1)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from irisassets.arrays import Floats, Grey
 from irisassets.errors import Failure
+from irisassets.kernels import kernel
 from irisassets.segmentation.discs import Disc, best_in_octave, centred, locate_pupil
 from irisassets.segmentation.segmenter import Sizes
 
@@ -33,8 +34,7 @@ _SIDES = np.array([np.pi - _SIDE, _SIDE])
 _COS, _SIN = np.cos(_SIDES).reshape(-1, 1), np.sin(_SIDES).reshape(-1, 1)
 _POSITIONS = np.arange(int(_STEPS * np.log2(RATIOS[1] / RATIOS[0])))
 _GROWTH = 2 ** (_POSITIONS / _STEPS)
-# The positions that a limbus can have on the two sides. A pupil is a little off the iris's centre at most.
-_LEFT, _RIGHT = np.array(np.nonzero(np.abs(_POSITIONS[:, None] - _POSITIONS) <= _STEPS // 4))
+_OFF_CENTRE = _STEPS // 4  # positions by which the limbus's two sides may differ
 _ALONG, _AROUND = cv2.getGaussianKernel(21, 2.5, cv2.CV_32F), cv2.getGaussianKernel(9, 1, cv2.CV_32F)
 
 Ranges = Sequence[tuple[float, float]]  # of diameters
@@ -112,24 +112,35 @@ def _limbus(image: Grey, pupil: Disc, expected: Ranges = ()) -> tuple[float, flo
     """The diameter at which the image brightens most on both sides of the pupil, and the fainter rise."""
     radii = pupil.radius * RATIOS[0] * _GROWTH
     left, right = _rises(image, pupil, radii)
-    both = np.sqrt(left)[_LEFT] + np.sqrt(right)[_RIGHT]
-    # Where one side of the limbus is invisible, a faint pair of edges elsewhere would win.
-    diameters, preference = radii[_LEFT] + radii[_RIGHT], np.ones_like(both)
-    for least, most in expected:
-        preference[(least <= diameters) & (diameters <= most)] = np.sqrt(EXPECTED_EDGE)
-    best = (both * preference).argmax()
-    if not both[best]:
+    on_left, on_right = _best_pair(left, right, radii, np.array(expected, np.float64).reshape(-1, 2))
+    if on_left < 0:
         raise Failure("no limbus found")
-    return float(diameters[best]), float(min(left[_LEFT[best]], right[_RIGHT[best]]))
+    return float(radii[on_left] + radii[on_right]), float(min(left[on_left], right[on_right]))
+
+
+@kernel
+def _best_pair(left: Floats, right: Floats, radii: Floats, expected: Floats) -> tuple[int, int]:
+    """The position on each side, or -1 if nothing rises."""
+    best, pair = np.float32(0), (-1, -1)
+    for on_left in range(len(radii)):
+        for on_right in range(max(on_left - _OFF_CENTRE, 0), min(on_left + _OFF_CENTRE + 1, len(radii))):
+            # Where one side of the limbus is invisible, a faint pair of edges elsewhere would win.
+            diameter, preference = radii[on_left] + radii[on_right], np.float32(1)
+            for each in range(len(expected)):
+                if expected[each, 0] <= diameter <= expected[each, 1]:
+                    preference = np.float32(np.sqrt(EXPECTED_EDGE))
+            both = (np.sqrt(left[on_left]) + np.sqrt(right[on_right])) * preference
+            if both > best:
+                best, pair = both, (on_left, on_right)
+    return pair
 
 
 def _rises(image: Grey, pupil: Disc, radii: Floats) -> Floats:
     """For each side and radius, the brightening that most rays in a sector agree on."""
     x, y = (pupil.x + _COS * radii).astype(np.float32), (pupil.y + _SIN * radii).astype(np.float32)
     rays = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
-    smooth = np.array(
-        [cv2.sepFilter2D(side, -1, _ALONG, _AROUND).T for side in rays.reshape(2, len(_SIDE), -1)]
-    )
+    sides = rays.reshape(2, len(_SIDE), -1)
+    smooth = np.array([cv2.sepFilter2D(side, -1, _ALONG, _AROUND).T for side in sides])
     # `np.gradient`, and the 0.3 quantile of 24 by `np.quantile`, would take longer than all the rest.
     rises = np.empty(smooth.shape, np.float32)
     rises[:, 1:-1] = (smooth[:, 2:] - smooth[:, :-2]) / 2

@@ -176,7 +176,7 @@ def _strengths(gradient: centre.Gradient, points: Points) -> Floats:
     dx, dy = (
         cast(Floats, cv2.remap(slope, where, None, cv2.INTER_NEAREST)) for slope in (gradient.dx, gradient.dy)
     )
-    return np.sqrt(dx * dx + dy * dy)[0]
+    return np.sqrt(dx * dx + dy * dy).ravel()
 
 
 def _equalise(unwrapped: Grey, n: int) -> Grey:

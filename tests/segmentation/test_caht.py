@@ -6,7 +6,8 @@ import pytest
 from scipy import ndimage
 
 from irisassets.segmentation import caht, hough, segment
-from irisassets.segmentation.hough import Box, Search
+from irisassets.segmentation.hough import Search
+from irisassets.segmentation.votes import LANES, Box, smooth, stack, vote
 
 
 def test_a_clean_eye_is_found_within_three_pixels(clean_eye, sizes, gap):
@@ -55,7 +56,7 @@ def test_votes_are_sums_over_circles():
         angles = np.linspace(0, 2 * np.pi, int(2 * np.pi * radius), endpoint=False)
         for dx, dy in np.rint(radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(int):
             np.add.at(plane, (edges[:, 1] - dy, edges[:, 0] - dx), edges[:, 2])
-    assert np.array_equal(hough.vote(hough.stack(edges), radii, box), expected[:, 35:58, 20:61])
+    assert np.array_equal(vote(stack(edges), radii, box), expected[:, 35:58, 20:61])
 
 
 def test_edges_that_share_a_cell_vote_as_one_with_their_summed_strength():
@@ -63,9 +64,9 @@ def test_edges_that_share_a_cell_vote_as_one_with_their_summed_strength():
     strengths = np.random.default_rng(0).integers(200, 256, (36, 40))
     edges = np.column_stack([x, y, strengths.ravel()]).astype(np.int32)
     expected = ndimage.correlate(strengths.reshape(9, 4, 10, 4).sum(axis=(1, 3)), circle(3), mode="constant")
-    stacks = hough.stack(edges, cell=4)
-    assert len(stacks) == 9 * 10 // hough.LANES
-    assert np.array_equal(hough.vote(stacks, [3], Box(0, 0, 10, 9))[0], expected)
+    stacks = stack(edges, cell=4)
+    assert len(stacks) == 9 * 10 // LANES
+    assert np.array_equal(vote(stacks, [3], Box(0, 0, 10, 9))[0], expected)
 
 
 def test_smoothing_reuses_what_it_has_smoothed():
@@ -73,7 +74,7 @@ def test_smoothing_reuses_what_it_has_smoothed():
     expected = votes.copy()
     for plane, y, x in product(expected, range(1, 8), range(3, 12)):
         plane[y, x] = plane[y - 1 : y + 2, x - 3 : x + 4].sum() // 21
-    hough.smooth(votes)
+    smooth(votes)
     assert np.array_equal(votes, expected)
 
 
@@ -94,11 +95,6 @@ def test_a_stretch_saturates_so_many_pixels(blacks, whites, cap):
     black, white = ranked[blacks - 1], ranked[-whites]
     expected = np.clip((image - black) * 255 // (white - black), 0, cap)
     assert np.array_equal(caht._stretch(image, blacks, whites, cap), expected)
-
-
-def test_inverted_sums_saturate_like_opencvs_box_filter():
-    image = np.random.default_rng(0).integers(0, 60, (20, 30), np.uint8)
-    assert np.array_equal(caht._inverted_sums(image), ~cv2.boxFilter(image, -1, (3, 3), normalize=False))
 
 
 def test_dark_runs_are_measured_within_the_margin():

@@ -18,7 +18,7 @@ from irisassets.segmentation import (
     segment,
     segment_all,
 )
-from irisassets.segmentation.discs import darkest_disc, locate_pupil
+from irisassets.segmentation.discs import Disc, Shades, darkest_disc, locate_pupil
 from irisassets.segmentation.framing import CLOSE_UP, WHOLE_EYE, Framing, View
 from irisassets.segmentation.holes import fill_holes
 
@@ -188,6 +188,15 @@ def test_the_darkest_disc_has_the_best_sum_of_darkness_and_outward_gradients(see
         scores.append(sum(ndimage.correlate(plane, weights, mode="nearest") for plane, weights in terms))
     index, y, x = np.unravel_index(np.argmax(scores), np.shape(scores))
     assert darkest_disc(image, radii) == pytest.approx((np.max(scores), x, y, radii[index]), abs=1e-5)
+
+
+@pytest.mark.parametrize(("x", "y"), [(15, 12), (2, 23)])
+def test_shades_are_quantiles_inside_and_around_a_disc(x, y):
+    image = np.random.default_rng(0).integers(0, 256, (25, 30), np.uint8)
+    distance = np.hypot(*(np.indices(image.shape).T - (y, x)).T) / 7
+    inside, band = np.sort(image[distance < 0.8]), np.sort(image[(distance > 1.25) & (distance < 1.65)])
+    expected = inside[len(inside) // 20], inside[len(inside) // 2], band[len(band) // 4]
+    assert Shades.of(image, Disc(0, x, y, 7)) == expected
 
 
 def test_a_ring_of_lamps_is_not_taken_for_the_pupil():

@@ -125,6 +125,18 @@ def test_a_degenerate_result_becomes_a_failure(change, reason, plug_in, clean_ey
     assert (found.pupil, found.limbus, found.shape) == (None, None, SHAPE)
 
 
+def test_a_ring_is_empty_just_when_its_mask_is():
+    random, answers = np.random.default_rng(0), []
+    for _ in range(400):
+        x, y, radius = random.uniform([-30, -30, 2], [70, 60, 45])
+        pupil = Ellipse(
+            *random.normal([x, y], 1), *random.uniform(0.8, 1.05, 2) * radius, random.uniform(0, 3)
+        )
+        found = Segmentation(pupil, Ellipse(x, y, *random.uniform(1, 1.3, 2) * radius, 1), (30, 40))
+        answers.append((found.is_empty, not found.mask.any()))
+    assert set(answers) == {(True, True), (False, False)}
+
+
 def test_a_ring_cut_by_the_border_is_kept(plug_in, clean_eye, sizes):
     cut = Segmentation(Ellipse.circle(330, 120, 40), Ellipse.circle(330, 120, 100), SHAPE)
     plug_in(lambda *_: cut)
