@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -41,9 +43,9 @@ class Ellipse:
     def in_box(cls, box: cv2.typing.RotatedRect) -> Ellipse:
         """From what OpenCV's fits return."""
         (x, y), (width, height), degrees = box
-        if not (np.isfinite([x, y, width, height]).all() and min(width, height) >= 1):
+        if not (math.isfinite(x + y + width + height) and min(width, height) >= 1):
             raise Failure("the boundary points fit no ellipse")
-        return cls(x, y, width / 2, height / 2, float(np.radians(degrees)))
+        return cls(x, y, width / 2, height / 2, math.radians(degrees))
 
     @property
     def radius(self) -> float:
@@ -75,6 +77,10 @@ class Contour:
     @property
     def points(self) -> Points:
         """One point at each of `ANGLES`, on the straight line between two vertices."""
+        return self._points.copy()
+
+    @cached_property
+    def _points(self) -> Points:
         return np.column_stack(
             [np.interp(ANGLES, self.angles, along, period=2 * np.pi) for along in self.vertices.T]
         )

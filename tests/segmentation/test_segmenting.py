@@ -12,6 +12,7 @@ from irisassets.segmentation import (
     Segmentation,
     Segmenter,
     Sizes,
+    osiris,
     retouched,
     segment,
     segment_all,
@@ -52,6 +53,18 @@ def test_consensus_shares_the_runs_of_its_voters(clean_eye, sizes, monkeypatch):
     monkeypatch.setitem(SEGMENTERS.built_in, "caht", Segmenter(lambda *_: runs.append(1) or SOUND))
     assert list(segment_all(clean_eye.image, ["consensus", "caht", "caht"], sizes)) == ["consensus", "caht"]
     assert runs == [1]
+
+
+@pytest.mark.parametrize(
+    ("names", "paths"), [(["consensus"], 3), (["consensus", "osiris"], 4), (["osiris", "consensus"], 4)]
+)
+def test_osiris_traces_each_path_once_and_that_of_its_mask_only_for_itself(
+    names, paths, clean_eye, sizes, monkeypatch
+):
+    traced, trace = [], osiris._trace
+    monkeypatch.setattr(osiris, "_trace", lambda *given: traced.append(1) or trace(*given))
+    segment_all(clean_eye.image, names, sizes)
+    assert len(traced) == paths
 
 
 def test_memory_layout_does_not_matter(clean_eye, sizes):
@@ -123,6 +136,18 @@ def test_a_degenerate_result_becomes_a_failure(change, reason, plug_in, clean_ey
     found = segment(clean_eye.image, "mine", sizes)
     assert reason in found.failure
     assert (found.pupil, found.limbus, found.shape) == (None, None, SHAPE)
+
+
+def test_a_ring_is_empty_just_when_its_mask_is():
+    random, answers = np.random.default_rng(0), []
+    for _ in range(400):
+        x, y, radius = random.uniform([-30, -30, 2], [70, 60, 45])
+        pupil = Ellipse(
+            *random.normal([x, y], 1), *random.uniform(0.8, 1.05, 2) * radius, random.uniform(0, 3)
+        )
+        found = Segmentation(pupil, Ellipse(x, y, *random.uniform(1, 1.3, 2) * radius, 1), (30, 40))
+        answers.append((found.is_empty, not found.mask.any()))
+    assert set(answers) == {(True, True), (False, False)}
 
 
 def test_a_ring_cut_by_the_border_is_kept(plug_in, clean_eye, sizes):
