@@ -23,16 +23,17 @@ def _score(image: Grey) -> float:
 
 
 def _vertical_features(image: Array) -> tuple[float, float, float]:
-    steps = cv2.absdiff(image[1:], image[:-1])
-    blockiness = _mean(steps[BLOCK - 1 :: BLOCK][: len(image) // BLOCK - 1])
-    activity = (BLOCK * _mean(steps) - blockiness) / (BLOCK - 1)
-    up, down = image[1:] > image[:-1], image[1:] < image[:-1]
-    crossings = up[1:] & down[:-1] | down[1:] & up[:-1]
-    return blockiness, activity, float(np.count_nonzero(crossings) / crossings.size)
+    borders = slice(BLOCK - 1, len(image) // BLOCK * BLOCK - 1, BLOCK)
+    blockiness = _mean_step(image[1:][borders], image[borders])
+    activity = (BLOCK * _mean_step(image[1:], image[:-1]) - blockiness) / (BLOCK - 1)
+    # The steps cross zero at each peak and each trough.
+    above, here, below = image[:-2], image[1:-1], image[2:]
+    peaks, troughs = here > np.maximum(above, below), here < np.minimum(above, below)
+    return blockiness, activity, int(np.count_nonzero(peaks) + np.count_nonzero(troughs)) / here.size
 
 
-def _mean(steps: Array) -> float:
-    return cv2.sumElems(steps)[0] / steps.size
+def _mean_step(a: Array, b: Array) -> float:
+    return cv2.norm(a, b, cv2.NORM_L1) / a.size
 
 
 NRPQA = Metric(_score, full_reference=False, smallest=2 * BLOCK)
