@@ -21,51 +21,52 @@ DIRECTIONS = np.array(
         [(-1, 1), (-1, 2), (-2, 3), (-2, 4)],
     ]
 )
-ROWS_PER_PRODUCT = 16  # a factor is at least 2**-6, so that this many fit single precision
+# A concentration is at least 2**-6, so that a product of this many fits single and double precision.
+SINGLE_RUN, DOUBLE_RUN = 16, 160
 
 
 def _score(image: Grey) -> float:
     padded = cv2.copyMakeBorder(image, RADIUS, RADIUS, RADIUS, RADIUS, cv2.BORDER_REFLECT).astype(np.float32)
-    entropies = np.array([_mean_entropy(padded, offsets) for offsets in DIRECTIONS])
+    height, width = image.shape
+    # Only the sum of the concentrations' logarithms is needed, so runs of rows are multiplied and share one.
+    products = np.ones((len(DIRECTIONS), -(-height // DOUBLE_RUN), width))
+    for steps, out in zip(DIRECTIONS @ (padded.shape[1], 1), products, strict=True):
+        _multiply_concentrations(padded.ravel(), height, steps, np.ones((3, width), np.float32), out)
+    # The Rényi entropy of order 3, as a share of its maximum of three bits, averaged over the pixels.
+    entropies = -np.log2(products).sum(axis=(1, 2)) / 2 / 3 / image.size
     return float(np.std(entropies - entropies[0], ddof=1))  # exactly zero when they are all equal
 
 
-def _mean_entropy(padded: Floats, offsets: Ints) -> float:
-    """The Rényi entropy of order 3, as a share of its maximum of three bits, averaged over the pixels."""
-    bits = -np.log(_concentrations(padded, offsets)).sum(dtype=float) / math.log(2) / 2
-    return float(bits / 3 / math.prod(n - 2 * RADIUS for n in padded.shape))
-
-
 @fast_kernel
-def _concentrations(padded: Floats, offsets: Ints) -> Floats:
-    """The sum of cubes of each pixel's normalised pseudo-Wigner power spectrum; 1 where that is all zero.
-
-    Only the sum of their logarithms is needed, so runs of rows are multiplied and share one logarithm.
-    """
-    height, width = padded.shape[0] - 2 * RADIUS, padded.shape[1] - 2 * RADIUS
-    products = np.ones((-(-height // ROWS_PER_PRODUCT), width), np.float32)
-    flat, stride = padded.ravel(), padded.shape[1]
-    o1, o2 = offsets[0, 0] * stride + offsets[0, 1], offsets[1, 0] * stride + offsets[1, 1]
-    o3, o4 = offsets[2, 0] * stride + offsets[2, 1], offsets[3, 0] * stride + offsets[3, 1]
+def _multiply_concentrations(padded: Floats, height: int, steps: Ints, scratch: Floats, out: Floats) -> None:
+    """A pixel's is the sum of cubes of its normalised pseudo-Wigner power spectrum, or 1 if that is zero."""
+    width = out.shape[1]
+    totals, cubes, products = scratch[0], scratch[1], scratch[2]
+    o1, o2, o3, o4 = steps[0], steps[1], steps[2], steps[3]
     two, root_two = np.float32(2), np.float32(math.sqrt(2))
     for i in range(height):
-        at = (i + RADIUS) * stride + RADIUS
-        centre, product = flat[at:], products[i // ROWS_PER_PRODUCT]
-        on1, on2, on3, on4 = flat[at + o1 :], flat[at + o2 :], flat[at + o3 :], flat[at + o4 :]
-        back1, back2, back3, back4 = flat[at - o1 :], flat[at - o2 :], flat[at - o3 :], flat[at - o4 :]
         for j in range(width):
-            z0, z1, z2 = centre[j] * centre[j], on1[j] * back1[j], on2[j] * back2[j]
-            z3, z4 = on3[j] * back3[j], on4[j] * back4[j]
+            at = (i + RADIUS) * (width + 2 * RADIUS) + RADIUS + j
+            # An unsigned index cannot count from the end, which lets the loop vectorise.
+            z0 = padded[np.uintp(at)] * padded[np.uintp(at)]
+            z1 = padded[np.uintp(at + o1)] * padded[np.uintp(at - o1)]
+            z2 = padded[np.uintp(at + o2)] * padded[np.uintp(at - o2)]
+            z3 = padded[np.uintp(at + o3)] * padded[np.uintp(at - o3)]
+            z4 = padded[np.uintp(at + o4)] * padded[np.uintp(at - o4)]
             # The DFT of (z0, z1, z2, z3, z4, z3, z2, z1) has five distinct values, three of them twice.
             even, odd = z0 + z4 + two * z2, two * (z1 + z3)
             outer, inner = z0 - z4, root_two * (z1 - z3)
             w0, w1, w2, w3, w4 = even + odd, outer + inner, z0 + z4 - two * z2, outer - inner, even - odd
             p0, p1, p2, p3, p4 = w0 * w0, w1 * w1, w2 * w2, w3 * w3, w4 * w4
-            total = p0 + p4 + two * (p1 + p2 + p3)
-            cubes = p0 * p0 * p0 + p4 * p4 * p4 + two * (p1 * p1 * p1 + p2 * p2 * p2 + p3 * p3 * p3)
-            concentration = cubes / (total * total * total)
-            product[j] *= concentration if total > 0 else np.float32(1)
-    return products
+            totals[j] = p0 + p4 + two * (p1 + p2 + p3)
+            cubes[j] = p0 * p0 * p0 + p4 * p4 * p4 + two * (p1 * p1 * p1 + p2 * p2 * p2 + p3 * p3 * p3)
+        for j in range(width):
+            concentration = cubes[j] / (totals[j] * totals[j] * totals[j])
+            products[j] *= concentration if totals[j] > 0 else np.float32(1)
+        if (i + 1) % SINGLE_RUN == 0 or i + 1 == height:
+            for j in range(width):
+                out[i // DOUBLE_RUN, j] *= products[j]
+                products[j] = 1
 
 
-ANISOTROPY = Metric(_score, full_reference=False, smallest=RADIUS)
+ANISOTROPY = Metric(_score, full_reference=False, smallest=RADIUS, version=2)

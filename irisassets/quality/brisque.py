@@ -38,8 +38,9 @@ def _score(image: Grey) -> float:
     found, model = features(image), _regressor()
     if np.isnan(found).any():
         raise Failure("the image is too flat")
-    offsets = model.vectors - (2 * (found - model.low) / (model.high - model.low) - 1)
-    return float(BIAS + model.coefficients @ np.exp(-GAMMA * np.einsum("ij,ij->i", offsets, offsets)))
+    scaled = 2 * (found - model.low) / (model.high - model.low) - 1
+    squared_distances = model.squared_lengths - 2 * (model.vectors @ scaled) + scaled @ scaled
+    return float(BIAS + model.coefficients @ np.exp(-GAMMA * squared_distances))
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class _Regressor:
     high: Floats
     coefficients: Floats
     vectors: Floats
+    squared_lengths: Floats  # of the vectors
 
 
 @cache
@@ -59,7 +61,10 @@ def _regressor() -> _Regressor:
     for vector, (_, *pairs) in zip(vectors, lines, strict=True):
         for number, value in (pair.split(":") for pair in pairs):
             vector[int(number) - 1] = float(value)
-    return _Regressor(low, high, np.array([float(line[0]) for line in lines]), vectors)
+    coefficients = np.array([float(line[0]) for line in lines])
+    return _Regressor(low, high, coefficients, vectors, (vectors**2).sum(axis=1))
 
 
-BRISQUE = Metric(_score, higher_is_better=False, full_reference=False, smallest=16, needs=(MODEL, RANGES))
+BRISQUE = Metric(
+    _score, higher_is_better=False, full_reference=False, smallest=16, needs=(MODEL, RANGES), version=2
+)

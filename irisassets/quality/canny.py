@@ -1,85 +1,120 @@
 """The edge detector inside RFSIM: Canny's, as MATLAB has it. OpenCV's and scikit-image's find other edges.
 
-With scikit-image's `canny`, RFSIM moves by up to 0.003 and takes 25 ms a pair instead of 11.
+With scikit-image's `canny`, RFSIM moves by up to 0.003 and takes several times as long.
 """
-
-import math
 
 import cv2
 import numpy as np
+from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from irisassets.arrays import Array, Floats
-from irisassets.kernels import kernel
+from irisassets.arrays import Array, Floats, Ints, Mask
+from irisassets.kernels import fast_kernel, kernel
 
-SIGMA, TAPS = 3.6, 31
+SIGMA, RADIUS = 3.6, 15
 LOW, HIGH = 0.08, 0.13  # shares of the image's steepest gradient
-STRONG = 2
+WEAK, STRONG = 1, 2
 
-GAUSSIAN = cv2.getGaussianKernel(TAPS, SIGMA).ravel()
+GAUSSIAN = cv2.getGaussianKernel(2 * RADIUS + 1, SIGMA).ravel()
 DERIVATIVE = 2 * np.gradient(GAUSSIAN) / np.abs(np.gradient(GAUSSIAN)).sum()
+TAPS = np.array([GAUSSIAN, DERIVATIVE], np.float32)
+PAIRS = 5  # of taps that one pass applies; more would not fit the processor's registers
 
 
-def edges(image: Floats) -> Array:
-    """One on edges and zero elsewhere, as bytes."""
-    dx = cv2.sepFilter2D(image, -1, DERIVATIVE, GAUSSIAN, borderType=cv2.BORDER_REPLICATE)
-    dy = cv2.sepFilter2D(image, -1, GAUSSIAN, DERIVATIVE, borderType=cv2.BORDER_REPLICATE)
-    magnitude = _magnitude(dx, dy)
+def edges(image: Floats) -> Mask:
+    width = image.shape[1]
+    # Two spare columns keep the usual widths a multiple of eight, which vectorises without a remainder.
+    padded = cv2.copyMakeBorder(image, RADIUS, RADIUS, RADIUS, RADIUS + 2, cv2.BORDER_REPLICATE)
+    smooth, slope = (np.empty(padded.shape[1], np.float32) for _ in range(2))
+    dx, dy, magnitude = (np.empty_like(image) for _ in range(3))
+    _gradients(padded, TAPS, smooth, slope, dx, dy, magnitude)
     steepest = magnitude.max()
-    return _follow(_ridges(dx, dy, magnitude, LOW * steepest, HIGH * steepest))
+    ridges = np.zeros(image.size, np.uint8)
+    _ridges(dx.ravel(), dy.ravel(), magnitude.ravel(), width, LOW * steepest, HIGH * steepest, ridges)
+    ridges[::width] = ridges[width - 1 :: width] = 0
+    strong = np.flatnonzero(ridges == STRONG)
+    pending = np.empty(image.size, np.intp)
+    pending[: len(strong)] = strong
+    _follow(ridges, width, pending, len(strong))
+    return np.asarray(ridges == STRONG).reshape(image.shape)
 
 
-@kernel
-def _magnitude(dx: Array, dy: Array) -> Array:
-    magnitude = np.empty(dx.shape, np.float32)
-    for i in range(dx.shape[0]):
+# OpenCV's `sepFilter2D` takes nearly twice as long.
+@fast_kernel
+def _gradients(
+    padded: Floats, taps: Floats, smooth: Floats, slope: Floats, dx: Floats, dy: Floats, magnitude: Floats
+) -> None:
+    """Filter down into the rows `smooth` and `slope`, and then along each with the other filter."""
+    centre = taps[0, RADIUS]
+    for i in range(len(dx)):
+        for j in range(len(smooth)):
+            smooth[j], slope[j] = centre * padded[i + RADIUS, j], 0
+        for first in range(0, RADIUS, PAIRS):
+            gaussian = to_fixed_tuple(taps[0, first:], PAIRS)
+            derivative = to_fixed_tuple(taps[1, first:], PAIRS)
+            for j in range(len(smooth)):
+                even, odd = smooth[j], slope[j]
+                for k in range(PAIRS):
+                    above, below = padded[i + first + k, j], padded[i + 2 * RADIUS - first - k, j]
+                    even += gaussian[k] * (above + below)
+                    odd += derivative[k] * (above - below)
+                smooth[j], slope[j] = even, odd
         for j in range(dx.shape[1]):
-            magnitude[i, j] = math.sqrt(dx[i, j] * dx[i, j] + dy[i, j] * dy[i, j])
-    return magnitude
+            dx[i, j], dy[i, j] = 0, centre * slope[j + RADIUS]
+        for first in range(0, RADIUS, PAIRS):
+            gaussian = to_fixed_tuple(taps[0, first:], PAIRS)
+            derivative = to_fixed_tuple(taps[1, first:], PAIRS)
+            for j in range(dx.shape[1]):
+                even, odd = dy[i, j], dx[i, j]
+                for k in range(PAIRS):
+                    # An unsigned index cannot count from the end, which lets the loop vectorise.
+                    left, right = np.uintp(j + first + k), np.uintp(j + 2 * RADIUS - first - k)
+                    even += gaussian[k] * (slope[left] + slope[right])
+                    odd += derivative[k] * (smooth[left] - smooth[right])
+                dy[i, j], dx[i, j] = even, odd
+        for j in range(dx.shape[1]):
+            magnitude[i, j] = np.sqrt(dx[i, j] * dx[i, j] + dy[i, j] * dy[i, j])
 
 
 @kernel
-def _ridges(dx: Array, dy: Array, magnitude: Array, low: float, high: float) -> Array:
-    """1 where the magnitude peaks along the gradient, STRONG if above `high`. The outermost pixels stay 0."""
-    ridges = np.zeros(dx.shape, np.uint8)
-    for i in range(1, dx.shape[0] - 1):
-        above, here, below = magnitude[i - 1], magnitude[i], magnitude[i + 1]
-        for j in range(dx.shape[1] - 2):
-            # Every neighbour is read before one is chosen, so that the loop has no branch and vectorises.
-            north_west, north, north_east = above[j], above[j + 1], above[j + 2]
-            west, centre, east = here[j], here[j + 1], here[j + 2]
-            south_west, south, south_east = below[j], below[j + 1], below[j + 2]
-            x, y = dx[i, j + 1], dy[i, j + 1]
-            level, falling = abs(x) > abs(y), (x > 0) == (y > 0)
-            lean = min(abs(x), abs(y)) / max(abs(x), abs(y))
-            straight_on, straight_back = (east, west) if level else (south, north)
-            rising_on, rising_back = (north_east, south_west) if level else (south_west, north_east)
-            aslant_on, aslant_back = (south_east, north_west) if falling else (rising_on, rising_back)
-            on = straight_on + lean * (aslant_on - straight_on)
-            back = straight_back + lean * (aslant_back - straight_back)
-            peak = (centre > low) & (centre >= on) & (centre >= back)
-            ridges[i, j + 1] = np.uint8(peak) + np.uint8(peak & (centre > high))
-    return ridges
+def _ridges(
+    dx: Floats, dy: Floats, magnitude: Floats, width: int, low: float, high: float, out: Array
+) -> None:
+    """WEAK where the magnitude peaks along the gradient, or STRONG if it is also above `high`.
+
+    The top and bottom rows stay 0. All arrays are flat, so the first and last columns come out wrong.
+    """
+    zero = np.float32(0)
+    above, here, below = magnitude, magnitude[width:], magnitude[2 * width :]
+    dx, dy, out = dx[width + 1 :], dy[width + 1 :], out[width + 1 :]
+    for i in range(len(below) - 2):
+        centre, x, y = here[i + 1], abs(dx[i]), abs(dy[i])
+        # How far the centre lies above each neighbour.
+        north_west, north, north_east = centre - above[i], centre - above[i + 1], centre - above[i + 2]
+        west, east = centre - here[i], centre - here[i + 2]
+        south_west, south, south_east = centre - below[i], centre - below[i + 1], centre - below[i + 2]
+        # The gradient's line passes between a straight and a diagonal neighbour. The others get no weight,
+        # since choosing among them would keep the loop from vectorising.
+        level, upright = max(x - y, zero), max(y - x, zero)
+        falling = min(x, y) if (dx[i] > 0) == (dy[i] > 0) else zero
+        rising = min(x, y) - falling
+        rising_on, rising_back = (north_east, south_west) if x > y else (south_west, north_east)
+        on = level * east + upright * south + falling * south_east + rising * rising_on
+        back = level * west + upright * north + falling * north_west + rising * rising_back
+        peak = (centre > low) & (on >= 0) & (back >= 0)
+        out[i] = np.uint8(peak) + np.uint8(peak & (centre > high))
 
 
-# With scikit-image's `label`, RFSIM takes a quarter longer.
+# scikit-image's `label` takes many times as long.
 @kernel
-def _follow(ridges: Array) -> Array:
-    """The ridges that are connected to a strong one."""
-    found = np.zeros(ridges.shape, np.uint8)
-    pending = np.empty((ridges.size, 2), np.int32)
-    for row in range(ridges.shape[0]):
-        for column in range(ridges.shape[1]):
-            if ridges[row, column] != STRONG or found[row, column]:
-                continue
-            found[row, column] = 1
-            pending[0, 0], pending[0, 1], count = row, column, 1
-            while count:
-                count -= 1
-                y, x = pending[count, 0], pending[count, 1]
-                for i in range(y - 1, y + 2):
-                    for j in range(x - 1, x + 2):
-                        if ridges[i, j] > 0 and not found[i, j]:
-                            found[i, j] = 1
-                            pending[count, 0], pending[count, 1] = i, j
-                            count += 1
-    return found
+def _follow(ridges: Array, width: int, pending: Ints, count: int) -> None:
+    """Make each ridge STRONG that is connected to one of the first `count` in `pending`."""
+    while count:
+        count -= 1
+        centre = pending[count]
+        for i in range(-1, 2):
+            for j in range(-1, 2):
+                at = centre + i * width + j
+                if ridges[at] == WEAK:
+                    ridges[at] = STRONG
+                    pending[count] = at
+                    count += 1

@@ -1,84 +1,121 @@
 """Multi-scale structural similarity (Wang, Simoncelli and Bovik 2003), in the form of MeTriX MuX.
 
-scikit-image's `structural_similarity` takes 14 ms a pair for one scale, where all five take 4 here.
+scikit-image's `structural_similarity` takes longer for one scale than all five take here.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Array, Floats, Grey
+from irisassets.arrays import Floats, Grey
 from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel
 from irisassets.quality.halving import LOW_PASS, halve
 from irisassets.quality.metric import Metric
+from irisassets.quality.strips import strips
 
 WEIGHTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)  # from the finest scale to the coarsest
 C1, C2 = 6.5025, 58.5225
 RADIUS = 5
-WINDOW = cv2.getGaussianKernel(2 * RADIUS + 1, 1.5, cv2.CV_32F)
+WINDOW = tuple(cv2.getGaussianKernel(2 * RADIUS + 1, 1.5, cv2.CV_32F).ravel())
+SHRINKING = LOW_PASS / LOW_PASS.sum()
 MID_GREY = 128  # taken off the pixels, so that single precision loses less in E[x²] - E[x]²
 
 
 @dataclass(frozen=True)
-class _Scale:
+class _Strip:
+    """Some rows of one scale, and the local moments of the windows that lie wholly inside them."""
+
     pixels: Floats
     mean: Floats
     mean_square: Floats
 
 
-def _pyramid(image: Grey) -> list[_Scale]:
-    levels: list[Floats] = [np.subtract(image, MID_GREY, dtype=np.float32)]
+def _pyramid(image: Grey) -> Iterator[Iterator[_Strip]]:
+    pixels: Floats = cv2.subtract(image, MID_GREY, dtype=cv2.CV_32F)
+    yield _strips(pixels)
     for _ in WEIGHTS[1:]:
-        levels.append(halve(levels[-1], LOW_PASS / LOW_PASS.sum(), "symmetric"))
-    return [_Scale(pixels, _local_mean(pixels), _local_mean(pixels * pixels)) for pixels in levels]
+        pixels = halve(pixels, SHRINKING, "symmetric")
+        yield _strips(pixels)
 
 
-def _score(reference: list[_Scale], distorted: Grey) -> float:
-    pyramid = _pyramid(distorted)
-    score: float = _luminance(reference[-1], pyramid[-1]) ** WEIGHTS[-1]
-    for x, y, weight in zip(reference, pyramid, WEIGHTS, strict=True):
-        mean_product = _local_mean(x.pixels * y.pixels)
-        contrast, structure = _contrast_and_structure(
-            x.mean, x.mean_square, y.mean, y.mean_square, mean_product
-        )
-        if structure < 0:
+def _strips(pixels: Floats) -> Iterator[_Strip]:
+    for rows in strips(len(pixels) - 2 * RADIUS, pixels.shape[1]):
+        part = pixels[rows.start : rows.stop + 2 * RADIUS]
+        yield _Strip(part, _local_mean(part), _local_mean(part * part))
+
+
+def _prepare(image: Grey) -> list[list[_Strip]]:
+    return [list(scale) for scale in _pyramid(image)]
+
+
+def _score(reference: list[list[_Strip]], distorted: Grey) -> float:
+    score = 1.0
+    for xs, ys, weight in zip(reference, _pyramid(distorted), WEIGHTS, strict=True):
+        contrast = structure = luminance = 0.0
+        for x, y in zip(xs, ys, strict=True):
+            mean_product = _local_mean(x.pixels * y.pixels)
+            sums = _contrast_and_structure(x.mean, x.mean_square, y.mean, y.mean_square, mean_product)
+            contrast, structure = contrast + sums[0], structure + sums[1]
+            if xs is reference[-1]:
+                luminance += _luminance(x, y)
+        windows = sum(x.mean.size for x in xs)
+        if structure < -windows:
             raise Failure("the images are negatively correlated")
-        score *= (contrast * structure) ** weight
+        score *= math.prod(1 + term / windows for term in (contrast, structure, luminance)) ** weight
     return min(score, 1.0)
 
 
-def _local_mean(pixels: Floats) -> Array:
-    return cv2.sepFilter2D(pixels, -1, WINDOW, WINDOW)
+def _local_mean(pixels: Floats) -> Floats:
+    """Of each window that lies wholly inside, row after row."""
+    height, width = len(pixels) - 2 * RADIUS, pixels.shape[1] - 2 * RADIUS
+    if height == 1:  # the kernel needs two rows of windows
+        return _local_mean(np.vstack([pixels, pixels[:1]]))[:width]
+    means = np.empty((height, width), np.float32)
+    _blur(pixels, WINDOW, np.empty((2, pixels.shape[1]), np.float32), means)
+    return means.ravel()
 
 
-def _luminance(x: _Scale, y: _Scale) -> float:
-    a, b = (scale.mean[RADIUS:-RADIUS, RADIUS:-RADIUS] + MID_GREY for scale in (x, y))
-    return float(np.mean((2 * a * b + C1) / (a * a + b * b + C1)))
+# OpenCV's `sepFilter2D` takes nearly twice as long.
+@fast_kernel
+def _blur(pixels: Floats, taps: tuple[float, ...], rows: Floats, out: Floats) -> None:
+    """Filter down into two `rows` at a time, since they share most of their pixels, and then along each."""
+    for pair in range(0, len(out), 2):
+        i = max(0, min(pair, len(out) - 2))
+        for j in range(pixels.shape[1]):
+            upper, lower = taps[RADIUS] * pixels[i + RADIUS, j], taps[RADIUS] * pixels[i + 1 + RADIUS, j]
+            for k in range(RADIUS):
+                upper += taps[k] * (pixels[i + k, j] + pixels[i + 2 * RADIUS - k, j])
+                lower += taps[k] * (pixels[i + 1 + k, j] + pixels[i + 1 + 2 * RADIUS - k, j])
+            rows[0, j], rows[1, j] = upper, lower
+        for n in range(2):
+            for j in range(out.shape[1]):
+                total = taps[RADIUS] * rows[n, j + RADIUS]
+                for k in range(RADIUS):
+                    total += taps[k] * (rows[n, j + k] + rows[n, j + 2 * RADIUS - k])
+                out[i + n, j] = total
+
+
+def _luminance(x: _Strip, y: _Strip) -> float:
+    """The sum of the term less 1."""
+    a, b = x.mean + MID_GREY, y.mean + MID_GREY
+    return -float(np.sum((a - b) ** 2 / (a * a + b * b + C1)))
 
 
 @fast_kernel
 def _contrast_and_structure(x: Floats, xx: Floats, y: Floats, yy: Floats, xy: Floats) -> tuple[float, float]:
-    """The two terms, each averaged over the windows that lie inside the image, from five local means."""
-    height, width = x.shape[0] - 2 * RADIUS, x.shape[1] - 2 * RADIUS
-    zero = np.float32(0)
-    contrast = structure = 0.0
-    for i in range(RADIUS, RADIUS + height):
-        row_contrast = row_structure = zero
-        for column in range(width):
-            j = column + RADIUS
-            variance_x = xx[i, j] - x[i, j] * x[i, j]
-            variance_y = yy[i, j] - y[i, j] * y[i, j]
-            covariance, variances = xy[i, j] - x[i, j] * y[i, j], variance_x + variance_y
-            spread = math.sqrt(max(variance_x, zero) * max(variance_y, zero))
-            # Both terms are near 1, so each is summed less 1, which rounds away far less.
-            row_contrast += (spread + spread - variances) / (variances + np.float32(C2))
-            row_structure += (covariance - spread) / (spread + np.float32(C2 / 2))
-        contrast += float(row_contrast)
-        structure += float(row_structure)
-    return 1 + contrast / (height * width), 1 + structure / (height * width)
+    """From five local means, the sums of both terms less 1. Being near 1, they lose far less that way."""
+    contrast = structure = zero = np.float32(0)
+    for i in range(len(x)):
+        variance_x, variance_y = xx[i] - x[i] * x[i], yy[i] - y[i] * y[i]
+        covariance, variances = xy[i] - x[i] * y[i], variance_x + variance_y
+        spread = math.sqrt(max(variance_x, zero) * max(variance_y, zero))
+        contrast += (spread + spread - variances) / (variances + np.float32(C2))
+        structure += (covariance - spread) / (spread + np.float32(C2 / 2))
+    return float(contrast), float(structure)
 
 
-MSSSIM = Metric(_score, prepare=_pyramid, smallest=161)
+MSSSIM = Metric(_score, prepare=_prepare, smallest=161, version=2)

@@ -53,4 +53,4 @@ def _pristine() -> tuple[Floats, Floats]:
     return model["mu_prisparam"].ravel(), model["cov_prisparam"]
 
 
-NIQE = Metric(_score, higher_is_better=False, full_reference=False, needs=(PRISTINE,))
+NIQE = Metric(_score, higher_is_better=False, full_reference=False, needs=(PRISTINE,), version=2)

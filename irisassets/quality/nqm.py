@@ -1,19 +1,23 @@
 """The noise quality measure (Damera-Venkata et al. 2000): the SNR of what a viewer sees of two images."""
 
 import math
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 
-from irisassets.arrays import Array, Floats, Grey, Shape
+from irisassets.arrays import Array, Floats, Grey, Ints, Shape
 from irisassets.errors import Failure
-from irisassets.kernels import kernel
-from irisassets.quality.fourier import NarrowFilter, spectrum_of
+from irisassets.kernels import fast_kernel
 from irisassets.quality.metric import Metric
 from irisassets.quality.psnr import decibels
+from irisassets.quality.strips import strips
+from irisassets.quality.waves import NarrowFilter
 
 VIEWING_ANGLE = math.degrees(1 / 3.5)
 BANDS = np.arange(1, 6)  # band k is centred on 2**k cycles per image
+MOST_KEPT = 2**21  # pixels, of 24 bytes each; a larger reference is filtered anew for each distorted image
+STAGGER = 80  # zeros after each band; bands that lie whole pages apart would evict each other from the cache
 
 
 def _contrast_threshold(frequency: Array) -> Array:
@@ -25,17 +29,31 @@ DETECTION = _contrast_threshold(2**BANDS / VIEWING_ANGLE)
 MASKING = 0.56 * _contrast_threshold(BANDS)  # of the band's number, not its frequency, as in MeTriX MuX
 
 
-def _bands(image: Grey) -> Floats:
-    """The low-pass image, then the five bands."""
-    spectrum = spectrum_of(image.astype(np.float32))
-    bands = np.empty((1 + len(BANDS), *image.shape), np.float32)
-    for band, band_filter in zip(bands, _band_filters(image.shape), strict=True):
-        band_filter(spectrum, out=band)
-    return bands
+def _bands(image: Grey) -> Iterator[Floats]:
+    """For each strip of the image, (6, pixels): the low-pass image, then the five bands.
+
+    The pixels are out of order, which is the same for all images of one size and does not affect their sums.
+    """
+    filters = _band_filters(image.shape)
+    spectrum = filters[-1].spectrum(image)
+    columns = [band_filter.columns(spectrum) for band_filter in filters]
+    parts, rows, _ = filters[-1].down.values.shape
+    for strip in strips(rows, parts * image.shape[1]):
+        shape = parts, strip.stop - strip.start, image.shape[1]
+        bands = np.empty((len(filters), math.prod(shape) + STAGGER), np.float32)
+        bands[:, -STAGGER:] = 0
+        for band, band_filter, amplitudes in zip(bands, filters, columns, strict=True):
+            band_filter.down.synthesise(amplitudes, strip, out=band[:-STAGGER].reshape(shape))
+        yield bands
 
 
-def _score(reference: Floats, distorted: Grey) -> float:
-    signal, noise = _visible_energies(reference, _bands(distorted))
+def _prepare(image: Grey) -> Callable[[], Iterable[Floats]]:
+    return partial(_bands, image) if image.size > MOST_KEPT else partial(iter, list(_bands(image)))
+
+
+def _score(reference: Callable[[], Iterable[Floats]], distorted: Grey) -> float:
+    energies = (_visible_energies(x, y) for x, y in zip(reference(), _bands(distorted), strict=True))
+    signal, noise = map(sum, zip(*energies, strict=True))
     if signal == 0:
         raise Failure("the reference has no visible contrast")
     return decibels(signal, noise)
@@ -43,38 +61,42 @@ def _score(reference: Floats, distorted: Grey) -> float:
 
 @lru_cache(maxsize=4)
 def _band_filters(shape: Shape) -> list[NarrowFilter]:
-    rows, columns = (np.roll(np.arange(n) - n / 2, n // 2) for n in shape)
-    radius = np.hypot(rows[:, None], columns)
-    return [_cosine_log(radius + 2, 2), *(_cosine_log(radius, 2**k) for k in BANDS.tolist())]
+    return [_cosine_log(shape, 2, offset=2), *(_cosine_log(shape, 2**k) for k in BANDS.tolist())]
 
 
-def _cosine_log(radius: Floats, centre: int) -> NarrowFilter:
-    octaves = np.log2(np.clip(radius / centre, 0.5, 2))
-    return NarrowFilter.of((1 + np.cos(np.pi * octaves)) / 2)
+def _cosine_log(shape: Shape, centre: int, offset: int = 0) -> NarrowFilter:
+    """Along an axis of odd length, MeTriX MuX takes each frequency as half a cycle higher than it is."""
+    down, across = (np.roll(np.arange(n) - n / 2, n // 2) for n in shape)
+
+    def gain(rows: Ints, columns: Ints) -> Floats:
+        radius = np.hypot(down[rows], across[columns]) + offset
+        return np.asarray(1 + np.cos(np.pi * np.log2(np.clip(radius / centre, 0.5, 2)))) / 2
+
+    return NarrowFilter.of(gain, shape, 2 * centre + 2 * any(n % 2 for n in shape))
 
 
-@kernel
+@fast_kernel
 def _visible_energies(x: Floats, y: Floats) -> tuple[float, float]:
     """The energy of the reference's visible bands, and of their difference from the distorted image's."""
     zero, one = np.float32(0), np.float32(1)
-    signal, noise = np.zeros(x.shape[2], np.float32), np.zeros(x.shape[2], np.float32)
+    signal = noise = zero
     for i in range(x.shape[1]):
-        for j in range(x.shape[2]):
-            below_x, below_y = x[0, i, j], y[0, i, j]
-            seen_x = seen_y = zero
-            for k in range(len(BANDS)):
-                band_x, band_y = x[k + 1, i, j], y[k + 1, i, j]
-                contrast_x, contrast_y = band_x / below_x, band_y / below_y
-                below_x += band_x
-                below_y += band_y
-                capped = one if abs(contrast_y) > one else contrast_y
-                masked = abs(capped - contrast_x) < np.float32(0.86) * contrast_x - MASKING[k]
-                band_y = band_x if masked else band_y
-                seen_x += zero if abs(contrast_x) < DETECTION[k] else band_x
-                seen_y += zero if abs(contrast_y) < DETECTION[k] else band_y
-            signal[j] += seen_x * seen_x
-            noise[j] += (seen_x - seen_y) * (seen_x - seen_y)
-    return signal.sum(), noise.sum()
+        below_x, below_y = x[0, i], y[0, i]
+        seen = error = zero
+        for k in range(len(BANDS)):
+            band_x, band_y = x[k + 1, i], y[k + 1, i]
+            contrast_x, contrast_y = band_x / below_x, band_y / below_y
+            below_x += band_x
+            below_y += band_y
+            capped = one if abs(contrast_y) > one else contrast_y
+            masked = abs(capped - contrast_x) < np.float32(0.86) * contrast_x - MASKING[k]
+            band_y = band_x if masked else band_y
+            band_x = zero if abs(contrast_x) < DETECTION[k] else band_x
+            seen += band_x
+            error += band_x if abs(contrast_y) < DETECTION[k] else band_x - band_y
+        signal += seen * seen
+        noise += error * error
+    return float(signal), float(noise)
 
 
-NQM = Metric(_score, prepare=_bands, smallest=2)
+NQM = Metric(_score, prepare=_prepare, smallest=2, version=2)

@@ -8,17 +8,18 @@ import cv2
 import numpy as np
 
 from irisassets.arrays import Array, Floats, Grey, Shape
-from irisassets.kernels import fast_kernel
+from irisassets.kernels import fast_kernel, kernel
 from irisassets.quality.halving import halve
 
 RADIUS = 3
-WINDOW = cv2.getGaussianKernel(2 * RADIUS + 1, 7 / 6).ravel()
-BICUBIC = np.array([-3, -9, 29, 111, 111, 29, -9, -3], np.float32) / 256
-FLAT = 1e-9  # a pixel this near its local mean is equal to it; the sign of rounding noise must not count
+WINDOW = tuple(cv2.getGaussianKernel(2 * RADIUS + 1, 7 / 6, cv2.CV_32F).ravel())
+BICUBIC = np.array([0, -3, -9, 29, 111, 111, 29, -9, -3], np.float32) / 256
+# A pixel is equal to its local mean if they differ by this share of the local deviation, or less.
+# That is rounding noise, whose sign must not count.
+FLAT = np.float32(2e-7)
 MID_GREY = 128  # taken off the pixels, which makes the halving exact in single precision
 SHAPES = np.arange(200, 10_001) / 1000  # the values that a fitted shape can take
-NEIGHBOURS = ((0, -1), (-1, 0), (-1, -1), (1, -1))
-RUN = 2048  # values summed in single precision before the sum is carried over
+RUN = 2304  # about this many values are summed in single precision before the sum is carried over
 
 
 @dataclass(frozen=True)
@@ -40,92 +41,107 @@ class Fit:
 
 def fit_scene(image: Grey, border: int, block: Shape) -> Fit:
     """Fit each block of the image, and of the image at half its size. `border` is one of OpenCV's."""
-    full = np.subtract(image, MID_GREY, dtype=np.float32)
+    full = cv2.subtract(image, MID_GREY, dtype=cv2.CV_32F)
     scales = (full, block), (halve(full, BICUBIC, "symmetric"), (-(-block[0] // 2), -(-block[1] // 2)))
     return _fit(np.array([_block_moments(_normalise(pixels, border), *size) for pixels, size in scales]))
 
 
 def _normalise(pixels: Floats, border: int) -> Floats:
-    return _normalise_inside(
-        cv2.copyMakeBorder(pixels, RADIUS, RADIUS, RADIUS, RADIUS, border, value=-MID_GREY)
-    )
-
-
-@fast_kernel
-def _normalise_inside(padded: Array) -> Floats:
-    """(pixel - local mean) / (local deviation + 1). The moments need double precision in flat areas."""
-    height, width = padded.shape[0] - 2 * RADIUS, padded.shape[1] - 2 * RADIUS
-    normalised = np.empty((height, width), np.float32)
-    means, squares = np.empty(padded.shape[1]), np.empty(padded.shape[1])
-    for i in range(height):
-        for j in range(padded.shape[1]):
-            mean = square = 0.0
-            for k in range(len(WINDOW)):
-                weighted = WINDOW[k] * padded[i + k, j]
-                mean += weighted
-                square += weighted * padded[i + k, j]
-            means[j], squares[j] = mean, square
-        for j in range(width):
-            mean = square = 0.0
-            for k in range(len(WINDOW)):
-                mean += WINDOW[k] * means[j + k]
-                square += WINDOW[k] * squares[j + k]
-            excess = np.float32(padded[i + RADIUS, j + RADIUS] - mean)
-            deviation = np.sqrt(abs(np.float32(square - mean * mean)))
-            excess = np.float32(0) if abs(excess) < np.float32(FLAT) else excess
-            normalised[i, j] = excess / (deviation + np.float32(1))
+    """(pixel - local mean) / (local deviation + 1)."""
+    # Two spare columns keep the usual widths a multiple of eight, which vectorises without a remainder.
+    padded = cv2.copyMakeBorder(pixels, RADIUS, RADIUS, RADIUS, RADIUS + 2, border, value=-MID_GREY)
+    normalised = np.empty(pixels.shape, np.float32)
+    _normalise_inside(padded, WINDOW, np.empty((4, padded.shape[1]), np.float32), normalised)
     return normalised
 
 
-@fast_kernel
+@kernel
+def _normalise_inside(padded: Floats, taps: tuple[float, ...], scratch: Floats, out: Floats) -> None:
+    """All moments are of differences from a pixel in the middle, which keeps their precision in flat areas.
+
+    A window's variance is the mean of its columns' variances, plus the variance of their means.
+    """
+    means, variances, excesses, spreads = scratch[0], scratch[1], scratch[2], scratch[3]
+    for i in range(len(out)):
+        middle = i + RADIUS
+        for j in range(padded.shape[1]):
+            mean = square = np.float32(0)
+            for k in range(RADIUS):
+                above = padded[i + k, j] - padded[middle, j]
+                below = padded[i + 2 * RADIUS - k, j] - padded[middle, j]
+                mean += taps[k] * (above + below)
+                square += taps[k] * (above * above + below * below)
+            means[j], variances[j] = mean, square - mean * mean
+        for j in range(out.shape[1]):
+            pixel, mean = padded[middle, j + RADIUS], taps[RADIUS] * means[j + RADIUS]
+            square = mean * means[j + RADIUS] + taps[RADIUS] * variances[j + RADIUS]
+            for k in range(RADIUS):
+                before, after = j + k, j + 2 * RADIUS - k
+                left = padded[middle, before] - pixel + means[before]
+                right = padded[middle, after] - pixel + means[after]
+                mean += taps[k] * (left + right)
+                square += taps[k] * ((left * left + variances[before]) + (right * right + variances[after]))
+            excesses[j], spreads[j] = -mean, square - mean * mean
+        for j in range(out.shape[1]):
+            excess, deviation = excesses[j], np.sqrt(abs(spreads[j]))
+            excess = excess if abs(excess) > FLAT * deviation else np.float32(0)
+            out[i, j] = excess / (deviation + np.float32(1))
+
+
 def _block_moments(normalised: Floats, height: int, width: int) -> Floats:
     """The means that `_add_sums` lists, for each block's values and its four products, which wrap around."""
-    down, across = normalised.shape[0] // height, normalised.shape[1] // width
-    sums = np.zeros((down * across, 1 + len(NEIGHBOURS), 5))
-    # Both copies of a block are flat, with a column in front, so that a neighbour is a fixed step away.
-    # That column is zero in `values`, and so adds to no sum.
-    stride = width + 1
-    values, wrapped = np.zeros(height * stride, np.float32), np.zeros((height + 2) * stride + 1, np.float32)
-    ones = np.ones(RUN, np.float32)
-    for block in range(down * across):
-        top, left = block // across * height, block % across * width
-        for i in range(height + 2):
-            row, into = normalised[top + (i - 1) % height, left:], wrapped[i * stride + 2 :]
-            wrapped[i * stride + 1] = row[width - 1]
-            for j in range(width):
-                into[j] = row[j]
-        for i in range(height):
-            row, into = normalised[top + i, left:], values[i * stride + 1 :]
-            for j in range(width):
-                into[j] = row[j]
-        for start in range(0, len(values), RUN):
-            run = values[start : start + RUN]
-            _add_sums(run, ones, sums[block, 0])
-            for k, (dy, dx) in enumerate(NEIGHBOURS):
-                _add_sums(run, wrapped[start + (1 + dy) * stride + 1 + dx :], sums[block, k + 1])
+    sums = np.zeros((normalised.size // (height * width), 5, 5))
+    rows = -(-RUN // width)
+    _add_sums(normalised, height, width, rows, np.ones(3 * (rows + 1) * width + 1, np.float32), sums)
     return sums / (height * width)
 
 
 @fast_kernel
-def _add_sums(a: Floats, b: Floats, sums: Floats) -> None:
-    """Of the products: the counts of negative and positive ones, their squares, and all magnitudes."""
-    zero, one = np.float32(0), np.float32(1)
-    negatives = positives = left = right = magnitude = zero
-    for i in range(len(a)):
-        product = a[i] * b[i]
-        below, above = product if product < zero else zero, product if product > zero else zero
-        negatives += one if product < zero else zero
-        positives += one if product > zero else zero
-        left += below * below
-        right += above * above
-        magnitude += above - below
-    for k, value in enumerate((negatives, positives, left, right, magnitude)):
-        sums[k] += value
+def _add_sums(normalised: Floats, height: int, width: int, rows: int, runs: Floats, sums: Floats) -> None:
+    """Of the products: the counts of negative and positive ones, their squares, and all magnitudes.
+
+    `runs` is three flat arrays in one, each of `rows` + 1 rows of a block: its values, their left neighbours,
+    and ones. Both factors of every product are then runs of it, and adding `width` moves one down a row.
+    """
+    zero = np.float32(0)
+    values, lefts, ones = 0, (rows + 1) * width, 2 * (rows + 1) * width + 1
+    # Each value alone, then with its neighbour to the left, above, above left and below left.
+    own = values, values, values + width, values + width, values
+    other = ones, lefts, values, lefts, lefts + width
+    across = normalised.shape[1] // width
+    for block in range(len(sums)):
+        top, left = block // across * height, block % across * width
+        for first in range(0, height, rows):
+            count = min(rows, height - first)
+            for i in range(count + 1):
+                row = top + (first + i if first + i < height else 0)
+                for j in range(width):
+                    value = normalised[row, np.uintp(left + j)]
+                    runs[np.uintp(values + i * width + j)] = runs[np.uintp(lefts + i * width + j + 1)] = value
+                runs[lefts + i * width] = normalised[row, left + width - 1]
+            for k in range(len(own)):
+                a, b = own[k], other[k]
+                negatives = positives = np.int32(0)
+                below_squares = above_squares = magnitudes = zero
+                for i in range(count * width):
+                    product = runs[np.uintp(a + i)] * runs[np.uintp(b + i)]
+                    below = product if product < zero else zero
+                    above = product - below
+                    negatives = np.int32(negatives + (product < zero))
+                    positives = np.int32(positives + (product > zero))
+                    below_squares += below * below
+                    above_squares += above * above
+                    magnitudes += abs(product)
+                sums[block, k, 0] += negatives
+                sums[block, k, 1] += positives
+                sums[block, k, 2] += below_squares
+                sums[block, k, 3] += above_squares
+                sums[block, k, 4] += magnitudes
 
 
 def _fit(moments: Floats) -> Fit:
     """Match moments, to the nearest of SHAPES."""
-    negatives, positives, left, right, magnitude = np.moveaxis(moments, -1, 0)
+    negatives, positives, left, right, magnitude = moments.transpose(3, 0, 1, 2).copy()
     table = _shape_table()
     with np.errstate(divide="ignore", invalid="ignore"):
         left_variance, right_variance = left / negatives, right / positives

@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from irisassets.arrays import Array, Floats, Grey, Ints, Shape
+from irisassets.arrays import Array, Floats, Grey, Ints
 from irisassets.errors import Failure
-from irisassets.quality.halving import HIGH_PASS, LOW_PASS, halve_and_transpose
+from irisassets.kernels import kernel
+from irisassets.quality.halving import HIGH_PASS, LOW_PASS, halve_rows
 from irisassets.quality.metric import Metric, Reading
 
 GAIN, GAMMA = 0.02874, 2.2  # of the display
@@ -17,6 +17,7 @@ LUMINANCE = (GAIN * np.arange(256)) ** GAMMA
 LEVELS = np.arange(1, 6)
 FREQUENCIES = 96 * 19.1 * math.tan(math.radians(1)) / 2**LEVELS  # cycles per degree: 96 dpi, 19.1 inches away
 ALPHA = 0.04  # the weight of the error's contrast, against that of its departure from global precedence
+TALLIES = 8  # histograms that take the pixels in turn
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,17 @@ class _Reference:
     luminance: float
     contrast: float
     zeta: float  # turns a deviation of pixel values into a contrast
-    band_contrasts: Floats
+    band_contrasts: list[float]
 
 
 def _prepare(image: Grey) -> _Reference:
     if image.min() == image.max():
         raise Failure("the reference is flat")
     padded = _pad(image)
-    grey = float(padded.mean())
+    grey = cv2.sumElems(padded)[0] / padded.size
     luminance, deviation = _luminance_moments(padded)
     zeta = luminance * (GAIN * grey) ** (1 - GAMMA) / (GAIN * GAMMA)
-    bands = _band_deviations(padded, grey) / zeta
+    bands = (_band_deviations(padded, grey) / zeta).tolist()
     return _Reference(image, math.floor(grey + 0.5), luminance, deviation / luminance, zeta, bands)
 
 
@@ -52,13 +53,14 @@ def _score(reference: _Reference, distorted: Grey) -> float | Reading:
     return 20 * math.log10(reference.contrast / (ALPHA * contrast + (1 - ALPHA) * departure / math.sqrt(2)))
 
 
-def _preferred_contrasts(reference: _Reference, visibility: float) -> Array:
+def _preferred_contrasts(reference: _Reference, visibility: float) -> list[float]:
     """The least annoying spread of an error over the bands. At visibility 0 it is just detectable."""
     b0, b1, b2 = 59.8 * (1 - visibility), -0.1258 + 1.1258 * visibility, -0.1087 - 0.8913 * visibility
-    return np.asarray(reference.band_contrasts / (b0 * FREQUENCIES ** (b2 * np.log(FREQUENCIES) + b1)))
+    bands = zip(reference.band_contrasts, FREQUENCIES.tolist(), strict=True)
+    return [contrast / (b0 * f ** (b2 * math.log(f) + b1)) for contrast, f in bands]
 
 
-def _preferred_contrasts_totalling(reference: _Reference, contrast: float) -> Array:
+def _preferred_contrasts_totalling(reference: _Reference, contrast: float) -> list[float]:
     low, high = 0.0, 1.0
     for _ in range(np.finfo(float).nmant):  # one more halving would reach visibility 1, and divide by zero
         middle = (low + high) / 2
@@ -70,43 +72,50 @@ def _preferred_contrasts_totalling(reference: _Reference, contrast: float) -> Ar
     return contrasts
 
 
-def _luminance_moments(image: Array) -> tuple[float, float]:
-    shares = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel().astype(float) / image.size
+def _luminance_moments(padded: Grey) -> tuple[float, float]:
+    counts = np.zeros((TALLIES, 256), np.int64)
+    _tally(padded.reshape(-1, TALLIES), counts)
+    shares = counts.sum(axis=0) / padded.size
     mean = float(shares @ LUMINANCE)
     return mean, math.sqrt(shares @ (LUMINANCE - mean) ** 2)
 
 
+# An error has few grey levels, so with one histogram, as in OpenCV, each count waits for the one before.
+@kernel
+def _tally(pixels: Grey, counts: Ints) -> None:
+    for i in range(len(pixels)):
+        for k in range(TALLIES):
+            counts[k, pixels[i, k]] += 1
+
+
 def _band_deviations(image: Grey, grey: float) -> Array:
     """For each level of the 9/7 wavelet transform, the pooled deviation of its details, in pixel values."""
-    coarse: Floats = np.subtract(image, grey, dtype=np.float32)
+    coarse: Floats = cv2.subtract(image, round(grey), dtype=cv2.CV_32F)
     variances = []
     for _ in LEVELS:
-        coarse, *details = (quarter for half in _split(coarse) for quarter in _split(half))
+        # Each level is the transpose of the last, which leaves the pooled details as they are.
+        coarse, *details = (quarter for half in _split(coarse) for quarter in _split(cv2.transpose(half)))
         variances.append(sum(cv2.meanStdDev(detail)[1].item() ** 2 for detail in details))
     return np.asarray(np.sqrt(variances) / 2**LEVELS)
 
 
 def _split(image: Floats) -> tuple[Floats, Floats]:
-    low = halve_and_transpose(image, LOW_PASS, "reflect")
-    return low, halve_and_transpose(image, HIGH_PASS, "reflect", first=1)
+    return halve_rows(image, LOW_PASS, "reflect"), halve_rows(image, HIGH_PASS, "reflect", first=1)
 
 
-def _pad(image: Array) -> Grey:
-    return image.take(_padding(image.shape))
+def _pad(image: Array) -> Array:
+    """Mirror the sides out to a multiple of 32, and at least 128. A mirror that runs out repeats its end."""
+    height, width = image.shape
+    rows, columns = (max(128, -(-n // 32) * 32) - n for n in image.shape)
+    margins = top, bottom, left, right = (rows + 1) // 2, rows // 2, (columns + 1) // 2, columns // 2
+    mirrored = min(top, height - 1), min(bottom, height - 1), min(left, width - 1), min(right, width - 1)
+    padded = cv2.copyMakeBorder(image, *mirrored, cv2.BORDER_REFLECT_101)
+    if mirrored != margins:
+        padded = cv2.copyMakeBorder(padded, *np.subtract(margins, mirrored), cv2.BORDER_REPLICATE)
+    # Each corner repeats one pixel.
+    for band, row in (padded[:top], image[1]), (padded[top + height :], image[-2]):
+        band[:, :left], band[:, left + width :] = row[1], row[-2]
+    return padded
 
 
-@lru_cache(maxsize=4)
-def _padding(shape: Shape) -> Ints:
-    """The flat index of each pixel once the sides are mirrored out to a multiple of 32, and at least 128."""
-    sources, margins, corners = [], [], []
-    for n in shape:
-        extra = max(128, -(-n // 32) * 32) - n
-        line = np.arange(-((extra + 1) // 2), n + extra // 2)
-        sources.append(np.where(line < n, abs(line), 2 * (n - 1) - line).clip(0, n - 1))
-        margins.append((line < 0) | (line >= n))
-        corners.append(np.where(line < 0, 1, n - 2))  # each corner repeats one pixel
-    corner, mirrored = (rows[:, None] * shape[1] + columns for rows, columns in (corners, sources))
-    return np.asarray(np.where(np.outer(*margins), corner, mirrored))
-
-
-VSNR = Metric(_score, prepare=_prepare, smallest=2)
+VSNR = Metric(_score, prepare=_prepare, smallest=2, version=2)

@@ -7,8 +7,9 @@ from scipy import ndimage
 from scipy.special import gamma
 
 from irisassets import quality
-from irisassets.quality import brisque, canny, niqe
+from irisassets.quality import brisque, canny, niqe, nqm, scene_statistics, strips, vsnr
 from irisassets.quality.halving import LOW_PASS, halve
+from irisassets.quality.waves import NarrowFilter
 
 
 def gaussian(taps, sigma):
@@ -162,6 +163,16 @@ def test_a_metric_follows_its_definition_on_a_blocky_image(name, shape):
     assert quality.measure(x, y, [name])[name] == pytest.approx(expected, rel=1e-3)
 
 
+@pytest.mark.parametrize("name", ["msssim", "nqm"])
+@shapes
+def test_a_metric_follows_its_definition_in_strips_of_a_few_rows(name, shape, monkeypatch):
+    monkeypatch.setattr(strips, "PIXELS", 300)
+    monkeypatch.setattr(nqm, "MOST_KEPT", 0)
+    x, y = scene(shape)
+    judge, expected = quality.Judge(x, [name]), PLAIN[name](x.astype(float), y.astype(float))
+    assert judge(y)[name].value == judge(y)[name].value == pytest.approx(expected, rel=1e-3)
+
+
 @pytest.mark.parametrize("shape", [(384, 401), (645, 640)], ids=["by two", "by three"])
 def test_rfsim_shrinks_a_large_image(shape):
     x, y = scene(shape)
@@ -185,6 +196,12 @@ def test_a_flat_block_has_the_smallest_shape_and_no_other_niqe_feature():
     assert flat[~np.isnan(flat)].tolist() == [0.2] * 10
 
 
+def test_a_saddle_is_equal_to_its_local_mean_whatever_the_rounding():
+    rows, columns = np.indices((15, 15)) - 7
+    saddle = (3 * (rows**2 - columns**2) + rows * columns + columns).astype(np.float32)
+    assert not scene_statistics._normalise(saddle, cv2.BORDER_REPLICATE)[3:-3, 3:-3].any()
+
+
 @shapes
 def test_edges_are_the_ridges_connected_to_a_strong_one(shape):
     image, _ = scene(shape)
@@ -198,3 +215,22 @@ def test_halving_keeps_the_even_samples_of_the_filtered_image(border, mode, shap
     image = np.random.default_rng(2).random(shape, np.float32)
     expected = separable(image, LOW_PASS, LOW_PASS, mode)[::2, ::2]
     np.testing.assert_allclose(halve(image, LOW_PASS, border), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(24, 40), (22, 17), (19, 21), (8, 4), (3, 5), (6, 2)])
+def test_a_narrow_filter_gives_the_real_part_of_the_inverse_dft(shape):
+    random = np.random.default_rng(3)
+    image = random.integers(0, 256, shape, np.uint8)
+    rows, columns = (abs(np.fft.fftfreq(n, 1 / n)) for n in shape)
+    gains = random.random(shape) * np.outer(rows < 7.5, columns < 7.5)
+    gains = (gains + np.roll(gains[::-1], 1, 0)) / 2 if any(n % 2 == 0 for n in shape) else gains
+    narrow = NarrowFilter.of(lambda rows, columns: gains[rows, columns], shape, 8)
+    filtered = narrow.down.synthesise(narrow.columns(narrow.spectrum(image)))
+    expected = np.fft.ifft2(np.fft.fft2(image) * gains).real
+    np.testing.assert_allclose(filtered, expected[np.ix_(narrow.down.order, narrow.across.order)], atol=1e-3)
+
+
+def test_vsnr_mirrors_a_small_image_once_and_then_repeats_its_last_line():
+    padded = vsnr._pad(np.arange(3 * 127, dtype=np.float32).reshape(3, 127))
+    assert padded[:, 1].tolist() == [254] * 62 + [127, 0, 127, 254, 127] + [0] * 61
+    assert padded[:, 0].tolist() == [128] * 63 + [1, 128, 255] + [128] * 62
