@@ -41,7 +41,7 @@ def edges(image: Floats) -> Mask:
 # OpenCV's `sepFilter2D` takes nearly twice as long.
 @fast_kernel
 def _gradients(
-    padded: Floats, taps: Floats, smooth: Floats, slope: Floats, dx: Floats, dy: Floats, magnitude: Floats
+    padded: Array, taps: Floats, smooth: Floats, slope: Floats, dx: Floats, dy: Floats, magnitude: Floats
 ) -> None:
     """Filter down into the rows `smooth` and `slope`, and then along each with the other filter."""
     centre = taps[0, RADIUS]

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import Literal
 
-import cv2
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from irisassets.arrays import Floats, Ints
 from irisassets.kernels import fast_kernel
+from irisassets.quality.single import transposed
 
 Border = Literal["symmetric", "reflect"]  # as in numpy.pad
 TAPS = 9  # of every filter; a shorter one is filled up with zeros
@@ -27,7 +27,7 @@ HIGH_PASS = _mirrored(-0.78848561640558, 0.41809227322162, 0.04068941760916, -0.
 
 def halve(image: Floats, taps: Floats, border: Border) -> Floats:
     """Filter along both axes, and keep rows and columns 0, 2, 4 and so on."""
-    return cv2.transpose(halve_rows(cv2.transpose(halve_rows(image, taps, border)), taps, border))
+    return transposed(halve_rows(transposed(halve_rows(image, taps, border)), taps, border))
 
 
 def halve_rows(image: Floats, taps: Floats, border: Border, first: int = 0) -> Floats:

@@ -6,6 +6,7 @@ scikit-image's `structural_similarity` takes longer for one scale than all five 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel
 from irisassets.quality.halving import LOW_PASS, halve
 from irisassets.quality.metric import Metric
+from irisassets.quality.single import less
 from irisassets.quality.strips import strips
 
 WEIGHTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)  # from the finest scale to the coarsest
@@ -35,7 +37,7 @@ class _Strip:
 
 
 def _pyramid(image: Grey) -> Iterator[Iterator[_Strip]]:
-    pixels: Floats = cv2.subtract(image, MID_GREY, dtype=cv2.CV_32F)
+    pixels = less(image, MID_GREY)
     yield _strips(pixels)
     for _ in WEIGHTS[1:]:
         pixels = halve(pixels, SHRINKING, "symmetric")
@@ -81,7 +83,7 @@ def _local_mean(pixels: Floats) -> Floats:
 
 # OpenCV's `sepFilter2D` takes nearly twice as long.
 @fast_kernel
-def _blur(pixels: Floats, taps: tuple[float, ...], rows: Floats, out: Floats) -> None:
+def _blur(pixels: Floats, taps: tuple[Any, ...], rows: Floats, out: Floats) -> None:
     """Filter down into two `rows` at a time, since they share most of their pixels, and then along each."""
     for pair in range(0, len(out), 2):
         i = max(0, min(pair, len(out) - 2))

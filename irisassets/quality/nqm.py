@@ -70,7 +70,8 @@ def _cosine_log(shape: Shape, centre: int, offset: int = 0) -> NarrowFilter:
 
     def gain(rows: Ints, columns: Ints) -> Floats:
         radius = np.hypot(down[rows], across[columns]) + offset
-        return np.asarray(1 + np.cos(np.pi * np.log2(np.clip(radius / centre, 0.5, 2)))) / 2
+        octaves = np.log2(np.clip(radius / centre, 0.5, 2))
+        return np.asarray((1 + np.cos(np.pi * octaves)) / 2)
 
     return NarrowFilter.of(gain, shape, 2 * centre + 2 * any(n % 2 for n in shape))
 

@@ -48,7 +48,7 @@ def _score(a: _Features, distorted: Grey) -> float:
     sums = _dissimilarities(
         a.pixels, a.first_order, a.second_order, b.pixels, b.first_order, b.second_order, mask
     )
-    return math.prod(1 - total / count for total in sums)
+    return math.prod(1 - float(total) / count for total in sums)
 
 
 def _shrink(image: Grey) -> Array:
@@ -81,7 +81,7 @@ def _real_gains(gains: Array) -> Array:
 @fast_kernel
 def _dissimilarities(
     a: Floats, a1: Array, a2: Array, b: Floats, b1: Array, b2: Array, mask: Array
-) -> tuple[float, ...]:
+) -> tuple[np.float32, ...]:
     """For each of the five transforms, the sum over the mask. `a1` and `a2` are the two orders of `a`."""
     x = y = xx = xy = yy = np.float32(0)
     for i in range(len(mask)):

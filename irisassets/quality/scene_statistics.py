@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from irisassets.arrays import Array, Floats, Grey, Shape
 from irisassets.kernels import fast_kernel, kernel
 from irisassets.quality.halving import halve
+from irisassets.quality.single import less
 
 RADIUS = 3
 WINDOW = tuple(cv2.getGaussianKernel(2 * RADIUS + 1, 7 / 6, cv2.CV_32F).ravel())
@@ -41,7 +43,7 @@ class Fit:
 
 def fit_scene(image: Grey, border: int, block: Shape) -> Fit:
     """Fit each block of the image, and of the image at half its size. `border` is one of OpenCV's."""
-    full = cv2.subtract(image, MID_GREY, dtype=cv2.CV_32F)
+    full = less(image, MID_GREY)
     scales = (full, block), (halve(full, BICUBIC, "symmetric"), (-(-block[0] // 2), -(-block[1] // 2)))
     return _fit(np.array([_block_moments(_normalise(pixels, border), *size) for pixels, size in scales]))
 
@@ -56,7 +58,7 @@ def _normalise(pixels: Floats, border: int) -> Floats:
 
 
 @kernel
-def _normalise_inside(padded: Floats, taps: tuple[float, ...], scratch: Floats, out: Floats) -> None:
+def _normalise_inside(padded: Array, taps: tuple[Any, ...], scratch: Floats, out: Floats) -> None:
     """All moments are of differences from a pixel in the middle, which keeps their precision in flat areas.
 
     A window's variance is the mean of its columns' variances, plus the variance of their means.

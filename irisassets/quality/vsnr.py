@@ -11,6 +11,7 @@ from irisassets.errors import Failure
 from irisassets.kernels import kernel
 from irisassets.quality.halving import HIGH_PASS, LOW_PASS, halve_rows
 from irisassets.quality.metric import Metric, Reading
+from irisassets.quality.single import less, transposed
 
 GAIN, GAMMA = 0.02874, 2.2  # of the display
 LUMINANCE = (GAIN * np.arange(256)) ** GAMMA
@@ -90,11 +91,11 @@ def _tally(pixels: Grey, counts: Ints) -> None:
 
 def _band_deviations(image: Grey, grey: float) -> Array:
     """For each level of the 9/7 wavelet transform, the pooled deviation of its details, in pixel values."""
-    coarse: Floats = cv2.subtract(image, round(grey), dtype=cv2.CV_32F)
+    coarse = less(image, round(grey))
     variances = []
     for _ in LEVELS:
         # Each level is the transpose of the last, which leaves the pooled details as they are.
-        coarse, *details = (quarter for half in _split(coarse) for quarter in _split(cv2.transpose(half)))
+        coarse, *details = (quarter for half in _split(coarse) for quarter in _split(transposed(half)))
         variances.append(sum(cv2.meanStdDev(detail)[1].item() ** 2 for detail in details))
     return np.asarray(np.sqrt(variances) / 2**LEVELS)
 
@@ -111,7 +112,8 @@ def _pad(image: Array) -> Array:
     mirrored = min(top, height - 1), min(bottom, height - 1), min(left, width - 1), min(right, width - 1)
     padded = cv2.copyMakeBorder(image, *mirrored, cv2.BORDER_REFLECT_101)
     if mirrored != margins:
-        padded = cv2.copyMakeBorder(padded, *np.subtract(margins, mirrored), cv2.BORDER_REPLICATE)
+        more = top - mirrored[0], bottom - mirrored[1], left - mirrored[2], right - mirrored[3]
+        padded = cv2.copyMakeBorder(padded, *more, cv2.BORDER_REPLICATE)
     # Each corner repeats one pixel.
     for band, row in (padded[:top], image[1]), (padded[top + height :], image[-2]):
         band[:, :left], band[:, left + width :] = row[1], row[-2]

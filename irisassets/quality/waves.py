@@ -8,6 +8,7 @@ import numpy as np
 
 from irisassets.arrays import Array, Floats, Grey, Ints, Shape
 from irisassets.kernels import kernel
+from irisassets.quality.single import less, transposed
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,12 @@ class Waves:
         half = length // 2
         return cls(np.r_[samples, half + samples, length - 1 - samples, half - 1 - samples], groups)
 
-    def analyse(self, image: Array, less: int = 0) -> Floats:
-        """The product of each column of `image - less` with each wave, as (columns, waves)."""
-        ordered = cv2.subtract(image[self.order], less, dtype=cv2.CV_32F)
+    def analyse(self, image: Array, grey: int = 0) -> Floats:
+        """The product of each column of `image - grey` with each wave, as (columns, waves)."""
+        ordered = less(image[self.order], grey)
         parts = ordered.reshape(len(self.values), -1, image.shape[1])
         _mix_quarters(parts)
-        return cv2.transpose((self.values.mT @ parts).reshape(-1, image.shape[1]))
+        return transposed((self.values.mT @ parts).reshape(-1, image.shape[1]))
 
     def synthesise(self, amplitudes: Floats, samples: slice = slice(None), out: Array | None = None) -> Array:
         """Add up the waves at these `samples` of each part: from (waves, columns) to (samples, columns)."""
@@ -50,7 +51,7 @@ class Waves:
 
 def frequencies(count: int) -> Ints:
     """The even numbers below `count`, which is even, and then the odd ones."""
-    return np.r_[0:count:2, 1:count:2]
+    return np.concatenate([np.arange(0, count, 2), np.arange(1, count, 2)])
 
 
 def _mix_quarters(parts: Floats) -> None:
@@ -103,7 +104,7 @@ class NarrowFilter:
         It also serves every filter with fewer waves.
         """
         mean = round(cv2.mean(image)[0])  # set aside, or its rounding errors would reach every wave
-        spectrum = cv2.transpose(self.across.analyse(self.down.analyse(image, less=mean)))
+        spectrum = transposed(self.across.analyse(self.down.analyse(image, mean)))
         spectrum[0, 0] += mean * image.size
         return spectrum.reshape(self.gains.shape)
 
@@ -114,7 +115,7 @@ class NarrowFilter:
         filtered = passed * self.gains
         if self.crossed_gains is not None:
             filtered += passed[::-1, :, :, ::-1] * self.crossed_gains
-        return cv2.transpose(self.across.synthesise(filtered.reshape(4 * count, -1)))
+        return transposed(self.across.synthesise(filtered.reshape(4 * count, -1)))
 
 
 def _weights(cycles: Ints, length: int) -> Floats:
