@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,7 @@ class Protocol:
         eyes = self.images.select(pl.struct("subject", "eye").rank("dense") - 1).to_series()
         self.eyes: Ints = eyes.to_numpy().astype(np.int64)
         self.impostors: Impostors = impostors
+        self.within, self.subjects = cache(self._within), cache(self._subjects)
 
     @cached_property
     def pairs(self) -> evaluation.Pairs:
@@ -59,7 +60,9 @@ class Protocol:
         A part of the set gets pairs of its own, so that another image stands for an eye whose first is not chosen.
         The test half keeps those that it has within the whole set, unless `anew` is given.
         """
-        is_usual = chosen.all() or (not anew and np.array_equal(chosen, self.within("test")))
+        if chosen.all():
+            return self.pairs.first, self.pairs.second, self.pairs.genuine
+        is_usual = not anew and np.array_equal(chosen, self.within("test"))
         if chosen.any() and not is_usual:
             pairs, position = pairs_of(self.eyes[chosen], self.impostors), np.flatnonzero(chosen)
             return position[pairs.first], position[pairs.second], pairs.genuine
@@ -70,10 +73,10 @@ class Protocol:
         """A column of image names as positions."""
         return pl.col(column).cast(pl.Enum(self.names)).to_physical().cast(pl.Int32)
 
-    def within(self, split: str) -> Mask:
+    def _within(self, split: str) -> Mask:
         return ((self.images["split"] == split) | (split == "all")).to_numpy()
 
-    def subjects(self, split: str) -> tuple[Ints, int]:
+    def _subjects(self, split: str) -> tuple[Ints, int]:
         """Each image's subject as a number from 0, or -1 outside the split; and how many subjects that has."""
         inside = self.within(split)
         people, numbers = np.unique(self.images["subject"].to_numpy()[inside], return_inverse=True)

@@ -16,6 +16,7 @@ from irisassets.kernels import kernel
 
 ALPHA = 0.05  # intervals and bounds hold at 95 %
 _SEED = 1979
+_STEP = 2.0**-39  # a bound is rounded up to a multiple of this
 _BLOCK = 64  # pairs between two checks of whether FMR has passed FNMR
 
 
@@ -65,12 +66,31 @@ def bound_with_unseen(replicates: Floats, seen: int, tail: float) -> float:
     more the replicates vary, the closer it comes to their own quantile.
     """
     headroom = 1 - np.nan_to_num(replicates.astype(np.float64), nan=1.0)
-    low, high = -1.0, 1.0
-    for _ in range(40):
+
+    def is_too_low(bound: float) -> bool:
+        return bool(np.mean(((1 - bound) / np.maximum(headroom, 1 - bound)) ** seen) > tail)
+
+    # The formula spares the search, except where that mean stays within rounding of `tail` for a whole stretch.
+    low = (1 - _headroom_at(tail, headroom, seen)) // _STEP * _STEP
+    high = low + _STEP
+    if not (high < 1 and is_too_low(low) and not is_too_low(high)):
+        low, high = -1.0, 1.0
+    while high - low > _STEP:
         middle = (low + high) / 2
-        exceeding = np.mean(((1 - middle) / np.maximum(headroom, 1 - middle)) ** seen)
-        low, high = (middle, high) if exceeding > tail else (low, middle)
+        low, high = (middle, high) if is_too_low(middle) else (low, middle)
     return high
+
+
+def _headroom_at(tail: float, headroom: Floats, seen: int) -> float:
+    """The x at which the mean of `min(1, x / headroom) ** seen` is `tail`.
+
+    That minimum is 1 for the k worst replicates. Each k gives an x, and every wrong k gives one that is too small.
+    """
+    spare = tail * len(headroom) - np.arange(math.ceil(tail * len(headroom)))
+    with np.errstate(divide="ignore"):
+        terms = -seen * np.log(np.sort(headroom)[::-1])
+    others = np.logaddexp.accumulate(terms)[::-1][: len(spare)]
+    return math.exp((np.log(spare) - others).max() / seen)
 
 
 def mean_replicates(values: Floats, subject: Ints, counts: Ints) -> NDArray[np.float32]:

@@ -6,6 +6,7 @@ from functools import cache
 import polars as pl
 
 from irisassets import evaluation
+from irisassets.arrays import Floats
 from irisassets.catalog.design import UNCOMPRESSED, Design
 from irisassets.catalog.protocol import protocol_of
 from irisassets.catalog.table import Column, Table
@@ -13,7 +14,8 @@ from irisassets.evaluation.cost import LEAST_MARGIN
 from irisassets.tables import columns
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import CELL, SCORES, of_cell
+from irisassets.tables.score_lists import CELL, score_lists
+from irisassets.tables.scores import SCORES
 from irisassets.tables.sources import LABELS
 
 FMRS = (0.01, 0.001, 0.0001)
@@ -43,33 +45,30 @@ def weigh(
     after: pl.LazyFrame,
 ) -> pl.LazyFrame:
     protocol = protocol_of(images, labels)
+    uncompressed, compressed = score_lists(before, protocol), score_lists(after, protocol)
 
     @cache
-    def uncompressed(segmenter: str, extractor: str) -> tuple[evaluation.Pilot, pl.DataFrame]:
-        cell = dict(zip(CELL, (UNCOMPRESSED, segmenter, extractor, "CCC"), strict=True))
-        pairs = of_cell(before, cell, protocol).sort("first", "second")
-        first, second, genuine = (pairs[name].to_numpy() for name in ("first", "second", "genuine"))
-        return evaluation.Pilot(first, second, genuine, person=protocol.subjects("all")[0]), pairs
+    def baseline(segmenter: str, extractor: str) -> tuple[evaluation.Pilot, Floats]:
+        pairs, person = uncompressed[UNCOMPRESSED, segmenter, extractor, "CCC"], protocol.subjects("all")[0]
+        return evaluation.Pilot(pairs.first, pairs.second, pairs.genuine, person), pairs.score
 
-    def costs(cell: Row, asked: list[float]) -> list[Row | None]:
-        pilot, pairs = uncompressed(cell["segmenter"], cell["extractor"])
-        # A system has the same pairs under every condition, or none where its scores were not imported.
-        scores = of_cell(after, cell, protocol).sort("first", "second")["score"].to_numpy()
+    def costs(cell: list[str], segmenter: str, extractor: str, asked: list[float]) -> list[Row | None]:
+        pilot, scores_before = baseline(segmenter, extractor)
+        scores = compressed[tuple(cell)].score
         impostors = int((~pilot.genuine).sum())
         if impostors < LEAST_IMPOSTORS or not pilot.genuine.any() or not len(scores):
             return [None] * len(asked)
         counts = {
             "subjects": pilot.people,
-            "genuine_pairs": len(pairs) - impostors,
+            "genuine_pairs": len(scores) - impostors,
             "impostor_pairs": impostors,
         }
-        return [
-            asdict(pilot.cost(pairs["score"].to_numpy(), scores, fmr)) | counts | {"fmr": fmr}
-            for fmr in (evaluation.supported_fmr(rate, impostors) for rate in asked)
-        ]
+        fmrs = [evaluation.supported_fmr(rate, impostors) for rate in asked]
+        found = {fmr: pilot.cost(scores_before, scores, fmr) for fmr in set(fmrs)}
+        return [asdict(found[fmr]) | counts | {"fmr": fmr} for fmr in fmrs]
 
     rows = map_rows(
-        costs, wanted.with_columns(cell=pl.struct(CELL), asked="fmrs").explode("asked"), each=["asked"]
+        costs, wanted.with_columns(cell=pl.concat_list(CELL), asked="fmrs").explode("asked"), each=["asked"]
     )
     return rows.unique([*CELL, "fmr"], maintain_order=True) if "fmr" in rows.collect_schema() else rows
 

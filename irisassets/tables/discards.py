@@ -17,7 +17,8 @@ from irisassets.tables.images import IMAGES
 from irisassets.tables.iris_quality import IRIS_QUALITY
 from irisassets.tables.locations import LOCATIONS
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import CELL, SCORES, of_cell
+from irisassets.tables.score_lists import CELL, ScoreList, score_lists
+from irisassets.tables.scores import SCORES
 from irisassets.tables.sources import LABELS
 
 PREDICTORS = captures.MEASURES | {
@@ -40,35 +41,35 @@ def trace(
     scores: pl.LazyFrame,
 ) -> pl.LazyFrame:
     protocol = protocol_of(images, labels)
+    lists = score_lists(scores, protocol)
     confidences = locations.select("image_id", measure=pl.lit("confidence"), value="confidence")
     values = pl.concat(
         [qualities.select("image_id", "measure", "value"), confidences], how="vertical_relaxed"
-    )
+    ).collect()
 
     @cache
     def merits(name: str) -> Floats:
-        rows = protocol.images.lazy().join(
+        rows = protocol.images.join(
             values.filter(measure=name), on="image_id", how="left", maintain_order="left"
         )
-        return PREDICTORS[name].merit(rows.collect()["value"].to_numpy())
+        return PREDICTORS[name].merit(rows["value"].to_numpy())
 
-    def curves(cell: Row, measure: list[str]) -> list[Row | None]:
-        pairs = of_cell(scores, cell, protocol)
-        if not pairs["genuine"].any():
+    def curves(cell: list[str], measure: list[str]) -> list[Row | None]:
+        pairs = lists[tuple(cell)]
+        if not pairs.genuine.any():
             return [None] * len(measure)
         return [*_of_system(pairs, {name: merits(name) for name in measure}, protocol)]
 
-    cells = wanted.with_columns(cell=pl.struct(CELL), measure="measures")
+    cells = wanted.with_columns(cell=pl.concat_list(CELL), measure="measures")
     return map_rows(curves, cells.explode("measure"), each=["measure"])
 
 
-def _of_system(pairs: pl.DataFrame, merits: dict[str, Floats], protocol: Protocol) -> list[Row]:
+def _of_system(pairs: ScoreList, merits: dict[str, Floats], protocol: Protocol) -> list[Row]:
     """A row for each measure. They are judged together, since the best of many may look good by chance."""
-    genuine, impostor = pairs.filter("genuine"), pairs.filter(~pl.col("genuine"))
-    threshold = discard.starting_threshold(genuine["score"].to_numpy(), impostor["score"].to_numpy())
-    refused = (pl.col("score") > threshold) | pl.col("failed")
-    error = genuine.select(refused).to_series().to_numpy()
-    first, second = genuine["first"].to_numpy(), genuine["second"].to_numpy()
+    genuine, impostor = pairs.take(pairs.genuine), pairs.take(~pairs.genuine)
+    threshold = discard.starting_threshold(genuine.score, impostor.score)
+    error, refused = ((side.score > threshold) | side.failed for side in (genuine, impostor))
+    first, second = genuine.first, genuine.second
     people, subject = np.unique(protocol.subjects("all")[0][first], return_inverse=True)
     erring = len(np.unique(subject[error]))
 
@@ -77,7 +78,7 @@ def _of_system(pairs: pl.DataFrame, merits: dict[str, Floats], protocol: Protoco
     areas = np.array([discard.partial_area(curve) for curve in curves])
     system = {
         "threshold": threshold,
-        "fmr": impostor.select((~refused).mean()).item(),
+        "fmr": (~refused).mean() if len(refused) else None,
         "starting_fnmr": error.mean(),
         "genuine_pairs": len(error),
         "errors": int(error.sum()),

@@ -15,7 +15,8 @@ from irisassets.tables import columns
 from irisassets.tables.codes import CODES
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import CELL, SCORES, of_cell
+from irisassets.tables.score_lists import CELL, ScoreList, score_lists
+from irisassets.tables.scores import SCORES
 from irisassets.tables.sources import LABELS
 
 ROC_POINTS = 120
@@ -42,36 +43,39 @@ def rate(
     scores: pl.LazyFrame,
 ) -> pl.LazyFrame:
     protocols = cache(lambda impostors: protocol_of(images, labels, impostors))
+    lists = score_lists(scores, protocols("first"))  # all protocols number the images alike
     key = ["condition", "segmenter", "extractor"]
-    uncoded = codes.filter(pl.col("failure").is_not_null()).group_by(key).agg(uncoded="image_id")
+    failures = codes.filter(pl.col("failure").is_not_null())
+    uncoded = failures.group_by(key).agg(uncoded=protocols("first").position("image_id"))
 
     def rates(
-        cell: Row, impostors: Impostors, imported: bool, uncoded: list[str] | None, split: list[str]
-    ) -> list[Row | None]:
-        protocol = protocols(impostors)
-        pairs = of_cell(scores, cell, protocol)
+        cell: list[str],
+        scenario: str,
+        impostors: Impostors,
+        imported: bool,
+        uncoded: list[int] | None,
+        split: str,
+    ) -> Row | None:
+        protocol, pairs = protocols(impostors), lists[tuple(cell)]
+        everyone = len(protocol.names)
         if imported:
-            first, second, unscored = (pairs[name].to_numpy() for name in ("first", "second", "failed"))
             failed = evaluation.failed_images(
-                first, second, unscored, len(protocol.names), cell["scenario"] == "CUC"
+                pairs.first, pairs.second, pairs.failed, everyone, scenario == "CUC"
             )
         else:
-            failed = protocol.names.is_in(uncoded or []).to_numpy()
-        return [_rates(pairs, failed, protocol, name) for name in split]
+            failed = np.isin(np.arange(everyone), uncoded or [])
+        return _rates(pairs, failed, protocol, split)
 
-    cells = wanted.join(uncoded, on=key, how="left").with_columns(cell=pl.struct(CELL), split="splits")
-    return map_rows(rates, cells.explode("split"), each=["split"])
+    cells = wanted.join(uncoded, on=key, how="left").with_columns(cell=pl.concat_list(CELL), split="splits")
+    return map_rows(rates, cells.explode("split"))
 
 
-def _rates(pairs: pl.DataFrame, failed_images: Mask, protocol: Protocol, split: str) -> Row | None:
+def _rates(pairs: ScoreList, failed_images: Mask, protocol: Protocol, split: str) -> Row | None:
     """None unless the split has both genuine and impostor pairs."""
     inside = protocol.within(split)
-    pairs = pairs.filter(inside[pairs["first"].to_numpy()] & inside[pairs["second"].to_numpy()])
-    if pairs["genuine"].n_unique() < 2:
+    first, second, genuine, failed, score = pairs.take(inside[pairs.first] & inside[pairs.second])
+    if genuine.all() or not genuine.any():
         return None
-    score, genuine, failed, first, second = (
-        pairs[name].to_numpy() for name in ("score", "genuine", "failed", "first", "second")
-    )
     rates = evaluation.error_rates(score, genuine)
     dominated = protocol.dominant[first] | protocol.dominant[second]
 
@@ -94,7 +98,7 @@ def _rates(pairs: pl.DataFrame, failed_images: Mask, protocol: Protocol, split: 
         "ci_high": ci_high,
         "eer_tie_low": rates.eer_low,
         "eer_tie_high": rates.eer_high,
-        "eer_without_failures": eer_without(failed),
+        "eer_without_failures": eer_without(failed) if failed.any() else rates.eer,
         "eer_without_dominant_eyes": eer_without(dominated) if dominated.any() else None,
         "frr_at_far0": rates.frr_at_far0,
         "frr_at_far_1e3": rates.frr_at_far_1e3,

@@ -1,7 +1,6 @@
 """What compression does to a system whose threshold was fixed on the uncompressed images."""
 
-from functools import cache
-
+import numpy as np
 import polars as pl
 
 from irisassets import evaluation
@@ -11,7 +10,8 @@ from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row, map_rows
-from irisassets.tables.scores import CELL, SCORES, of_cell
+from irisassets.tables.score_lists import CELL, ScoreList, score_lists
+from irisassets.tables.scores import SCORES
 from irisassets.tables.sources import LABELS
 
 FARS = (0.01, 0.001, 0.0001)
@@ -40,36 +40,27 @@ def count(
     after: pl.LazyFrame,
 ) -> pl.LazyFrame:
     protocol = protocol_of(images, labels)
+    uncompressed, compressed = score_lists(before, protocol), score_lists(after, protocol)
 
-    @cache
-    def uncompressed(segmenter: str, extractor: str) -> pl.DataFrame:
-        return of_cell(
-            before, dict(zip(CELL, (UNCOMPRESSED, segmenter, extractor, "CCC"), strict=True)), protocol
+    def rise(cell: list[str], baseline: str, extractor: str, far: float) -> Row | None:
+        return _rise(
+            uncompressed[UNCOMPRESSED, baseline, extractor, "CCC"], compressed[tuple(cell)], protocol, far
         )
 
-    def rises(cell: Row, baseline: str, far: list[float]) -> list[Row | None]:
-        same = ("first", "second", "genuine")
-        pairs = (
-            uncompressed(baseline, cell["extractor"])
-            .join(of_cell(after, cell, protocol), on=same, suffix="_after")
-            .sort(same)
-        )
-        return [_rise(pairs, protocol, rate) for rate in far]
-
-    return map_rows(rises, wanted.with_columns(cell=pl.struct(CELL), far="fars").explode("far"), each=["far"])
+    return map_rows(rise, wanted.with_columns(cell=pl.concat_list(CELL), far="fars").explode("far"))
 
 
-def _rise(pairs: pl.DataFrame, protocol: Protocol, far: float) -> Row | None:
+def _rise(before: ScoreList, after: ScoreList, protocol: Protocol, far: float) -> Row | None:
     """None for a false match rate that the impostor pairs are too few to measure."""
-    genuine, impostor = pairs.filter("genuine"), pairs.filter(~pl.col("genuine"))
-    if genuine.is_empty() or impostor.is_empty():
+    genuine, impostor = before.genuine, ~before.genuine
+    if not (genuine.any() and impostor.any() and len(after.score)):
         return None
-    if (threshold := evaluation.threshold_at_far(impostor["score"].to_numpy(), far)) is None:
+    if (threshold := evaluation.threshold_at_far(before.score[impostor], far)) is None:
         return None
     subject, subjects = protocol.subjects("all")
-    owner = subject[genuine["first"].to_numpy()]
-    rejected = [genuine[side].to_numpy() > threshold for side in ("score", "score_after")]
-    accepted = [impostor[side].to_numpy() <= threshold for side in ("score", "score_after")]
+    owner = subject[before.first[genuine]]
+    rejected = [side.score[genuine] > threshold for side in (before, after)]
+    accepted = [side.score[impostor] <= threshold for side in (before, after)]
     rise = evaluation.rise_in_rejections(rejected[0], rejected[1], owner, evaluation.subject_counts(subjects))
     return {
         "threshold": threshold,
@@ -78,8 +69,8 @@ def _rise(pairs: pl.DataFrame, protocol: Protocol, far: float) -> Row | None:
         "upper_bound": rise.upper,
         "far_change": accepted[1].mean() - accepted[0].mean(),
         "subjects_changed": rise.subjects_changed,
-        "subjects": len(set(owner)),
-        "genuine_pairs": len(genuine),
+        "subjects": len(np.unique(owner)),
+        "genuine_pairs": len(owner),
     }
 
 

@@ -3,7 +3,9 @@
 from functools import cache
 from math import inf
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from irisassets import recognition
@@ -16,11 +18,11 @@ from irisassets.tables import columns, imported
 from irisassets.tables.codes import CODES
 from irisassets.tables.images import IMAGES
 from irisassets.tables.mapping import Row
+from irisassets.tables.score_lists import NO_SCORES, ScoreList
 from irisassets.tables.sources import LABELS, SCORE_FILES
 from irisassets.tables.variants import VARIANTS
 
 COMPARISON = columns.CONDITION | columns.SYSTEM
-CELL = ["condition", *columns.SYSTEM]
 
 
 def wanted(design: Design) -> pl.DataFrame:
@@ -43,72 +45,72 @@ def compare(
     references: pl.LazyFrame,
     files: pl.LazyFrame,
     variants: pl.LazyFrame,
-) -> pl.LazyFrame:
-    protocol = cache(lambda impostors: protocol_of(images, labels, impostors))
-    codes = _by_system(references) | _by_system(probes)
-    lists = []
-    for cell in wanted.collect().iter_rows(named=True):
-        if cell["exported"]:
-            pairs = _imported(cell, protocol(cell["impostors"]), files, images, variants)
-        else:
-            pairs = _matched(cell, protocol(cell["impostors"]), codes)
-        if pairs is not None:
-            named = {name: pl.lit(cell[name], column.dtype) for name, column in COMPARISON.items()}
-            pairs = pairs.select("enrolled", "probe", "genuine", "failed", pl.col("score").cast(pl.Float64))
-            lists.append(pairs.lazy().with_columns(**named))
-    return pl.concat(lists) if lists else pl.LazyFrame()
-
-
-def of_cell(scores: pl.LazyFrame, cell: Row, protocol: Protocol) -> pl.DataFrame:
-    """One comparison's stored scores, with the images as positions `first` and `second`."""
-    rows = scores.filter(**{name: cell[name] for name in CELL})
-    return rows.select(
-        "genuine", "failed", "score", first=protocol.position("enrolled"), second=protocol.position("probe")
-    ).collect()
-
-
-def _by_system(codes: pl.LazyFrame) -> dict[tuple[object, ...], pl.DataFrame]:
-    key = ["condition", "segmenter", "extractor"]
-    return codes.select(*key, "image_id", "code", attempted=True).collect().partition_by(key, as_dict=True)
-
-
-def _matched(
-    cell: Row, protocol: Protocol, codes: dict[tuple[object, ...], pl.DataFrame]
-) -> pl.DataFrame | None:
-    sides = [
-        (cell["reference_condition"], cell["reference_segmenter"], cell["extractor"]),
-        (cell["condition"], cell["segmenter"], cell["extractor"]),
+) -> pl.DataFrame:
+    """The rows of each comparison follow one another, in the order of their pairs. `score_lists` relies on that."""
+    protocols = cache(lambda impostors: protocol_of(images, labels, impostors))
+    everyone = protocols("first")  # all protocols number the images alike
+    # A reference is either uncompressed or of the probe's own system.
+    codes = _by_system(references.filter(condition=UNCOMPRESSED), everyone) | _by_system(probes, everyone)
+    cells = wanted.collect()
+    lists = [
+        _imported(cell, protocols(cell["impostors"]), files, images, variants)
+        if cell["exported"]
+        else _matched(cell, protocols(cell["impostors"]), codes)
+        for cell in cells.iter_rows(named=True)
     ]
-    if not codes.keys() >= set(sides):
-        return None
-    references, probes = (
-        protocol.images.join(codes[side], on="image_id", how="left", maintain_order="left") for side in sides
-    )
+    pairs = ScoreList._make(map(np.concatenate, zip(*lists, strict=True)))
+    owners = np.arange(len(cells)).repeat([len(each.score) for each in lists])
+    named = everyone.name(pairs.first, pairs.second, pairs.genuine).hstack(cells.select(*COMPARISON)[owners])
+    return named.with_columns(failed=pairs.failed, score=pairs.score)
+
+
+class _Codes(NamedTuple):
+    """Of one system, by the images' positions."""
+
+    attempted: Mask
+    codes: list[bytes | None]
+
+
+def _by_system(codes: pl.LazyFrame, protocol: Protocol) -> dict[tuple[str, ...], _Codes]:
+    key, images, found = ["condition", "segmenter", "extractor"], len(protocol.names), {}
+    rows = codes.select(*key, "code", image=protocol.position("image_id")).collect()
+    for system, its_rows in rows.partition_by(key, as_dict=True).items():
+        given = dict(zip(its_rows["image"].to_list(), its_rows["code"].to_list(), strict=True))
+        attempted = np.bincount(its_rows["image"].to_numpy(), minlength=images) > 0
+        found[system] = _Codes(attempted, [given.get(image) for image in range(images)])
+    return found
+
+
+def _matched(cell: Row, protocol: Protocol, codes: dict[tuple[str, ...], _Codes]) -> ScoreList:
+    references = codes.get((cell["reference_condition"], cell["reference_segmenter"], cell["extractor"]))
+    probes = codes.get((cell["condition"], cell["segmenter"], cell["extractor"]))
+    if references is None or probes is None:
+        return NO_SCORES
     # An image with no row (outside the test half, or with no true or supplied mask) is no failure: it has no pairs.
-    covered = _given(references["attempted"]) & _given(probes["attempted"])
+    covered = references.attempted & probes.attempted
     first, second, genuine = protocol.pairs_among(covered, anew=cell["reference_segmenter"] == TRUTH)
     score, failed = recognition.match_with_failures(
-        references["code"].to_list(), probes["code"].to_list(), first, second, cell["extractor"]
+        references.codes, probes.codes, first, second, cell["extractor"]
     )
-    named = protocol.named_pairs if covered.all() else protocol.name(first, second, genuine)
-    return named.with_columns(failed=failed, score=score)
-
-
-def _given(values: pl.Series) -> Mask:
-    return values.is_not_null().to_numpy()
+    return ScoreList(first, second, genuine, failed, score)
 
 
 def _imported(
     cell: Row, protocol: Protocol, files: pl.LazyFrame, images: pl.LazyFrame, variants: pl.LazyFrame
-) -> pl.DataFrame | None:
-    """None if the scores are of other pictures or pairs than today's."""
+) -> ScoreList:
+    """Empty if the scores are of other pictures or pairs than today's."""
     tag = imported.tag(cell["condition"], protocol.named_pairs, images, variants)
     matching = files.filter(tag=tag, **{name: cell[name] for name in SCORE_FILES.cell}).collect()
     if matching.is_empty():
-        return None
+        return NO_SCORES
     given = pl.read_parquet(SourceFile(Path(matching["path"].item()), matching["sha256"].item()).content())
-    pairs = protocol.named_pairs.join(given, on=("enrolled", "probe"), how="left", maintain_order="left")
-    return pairs.with_columns(pl.col("score").fill_null(inf), failed=pl.col("score").is_null())
+    score = protocol.named_pairs.join(given, on=("enrolled", "probe"), how="left", maintain_order="left")[
+        "score"
+    ]
+    pairs = protocol.pairs
+    return ScoreList(
+        pairs.first, pairs.second, pairs.genuine, score.is_null().to_numpy(), score.fill_null(inf).to_numpy()
+    )
 
 
 SCORES = Table(
