@@ -123,10 +123,13 @@ def eer_replicates(
 
     kinds, repeats = np.unique((first * len(weights) + second) * 2 + genuine, return_counts=True)
     one, other = np.divmod(kinds // 2, len(weights))
-    totals = _totals(kinds % 2, one, other, repeats, weights)
+    totals = np.zeros((2, weights.shape[1]), np.int32)
+    _add_up(kinds % 2, one, other, repeats, weights, totals)
     order = np.argsort(scores)
-    ranked = scores[order].astype(np.float64)
-    return _sweep(ranked, genuine[order].view(np.uint8), first[order], second[order], weights, totals)
+    ranked = scores[order].astype(np.float64), genuine[order].view(np.uint8), first[order], second[order]
+    eers, waiting = np.full(weights.shape[1], np.nan, np.float32), np.flatnonzero(totals.all(axis=0))
+    _sweep(*ranked, weights, totals, waiting, np.zeros_like(totals), np.zeros_like(totals), eers)
+    return eers
 
 
 def _subject_numbers(subject: Ints, expected: int, counts: Ints) -> Ints:
@@ -144,34 +147,34 @@ def _subject_numbers(subject: Ints, expected: int, counts: Ints) -> Ints:
 
 
 @kernel
-def _totals(genuine: Ints, first: Ints, second: Ints, repeats: Ints, weights: Ints) -> Ints:
+def _add_up(genuine: Ints, first: Ints, second: Ints, repeats: Ints, weights: Ints, totals: Ints) -> None:
     """The weight of all impostor pairs (row 0) and of all genuine pairs (row 1) in each replicate."""
-    totals = np.zeros((2, weights.shape[1]), np.int32)
     for kind in range(len(first)):
         total, a, b, times = totals[genuine[kind]], weights[first[kind]], weights[second[kind]], repeats[kind]
         for replicate in range(len(total)):
             total[replicate] += times * np.int32(a[replicate]) * np.int32(b[replicate])
-    return totals
 
 
 @kernel
 def _sweep(
-    scores: Floats, genuine: Ints, first: Ints, second: Ints, weights: Ints, totals: Ints
-) -> NDArray[np.float32]:
+    scores: Floats,
+    genuine: Ints,
+    first: Ints,
+    second: Ints,
+    weights: Ints,
+    totals: Ints,
+    waiting: Ints,
+    accepted: Ints,
+    earlier: Ints,
+    eers: Floats,
+) -> None:
     """Raise the threshold a block of pairs at a time for all replicates, and stop when all have crossed.
 
     A replicate whose FMR has reached its FNMR goes through that block again alone, to find the exact place.
+    `waiting` lists the replicates that have not, and `accepted` and `earlier` are weights like `totals`, up to the
+    end of this block and of the one before.
     """
-    replicates = weights.shape[1]
-    eers = np.full(replicates, np.nan, np.float32)
-    accepted, earlier = np.zeros((2, replicates), np.int32), np.zeros((2, replicates), np.int32)
-    waiting = np.empty(replicates, np.int64)
-    left = 0
-    for r in range(replicates):
-        waiting[left] = r
-        left += totals[0, r] > 0 and totals[1, r] > 0
-
-    start = 0
+    replicates, left, start = len(eers), len(waiting), 0
     while left and start < len(scores):
         stop = min(start + _BLOCK, len(scores))
         while stop < len(scores) and scores[stop] == scores[stop - 1]:  # tied scores move together
@@ -211,4 +214,3 @@ def _sweep(
             both = sum_after if far_after == frr_after else min(sum_before, sum_after)
             eers[r] = both / (2 * impostors * genuines)
         start, left = stop, still
-    return eers

@@ -61,7 +61,8 @@ def area_replicates(quality: Floats, error: Mask, subject: Ints, counts: Ints) -
         np.bincount(owners, minlength=len(counts)) @ counts for owners in (subject, subject[error])
     )
     last_of_step = np.append(quality[1:] != quality[:-1], True)
-    areas = _areas(last_of_step, error, subject, np.ascontiguousarray(counts.T), pairs, errors)
+    areas = np.zeros(len(pairs))
+    _add_areas(last_of_step, error, subject, np.ascontiguousarray(counts.T), pairs, errors, areas)
     return _normalised(areas, errors / np.maximum(pairs, 1))
 
 
@@ -82,20 +83,18 @@ def _normalised(area: Floats, start: Floats) -> Floats:
 
 # NumPy would have to add up every step of every replicate. This stops each at a fifth of the way.
 @kernel
-def _areas(
-    last_of_step: Mask, error: Mask, subject: Ints, weights: Ints, pairs: Ints, errors: Ints
-) -> Floats:
-    areas = np.zeros(len(weights))
-    for replicate, weight in enumerate(weights):
+def _add_areas(
+    last_of_step: Mask, error: Mask, subject: Ints, weights: Ints, pairs: Ints, errors: Ints, areas: Floats
+) -> None:
+    for replicate in range(len(weights)):
         total, left = pairs[replicate], errors[replicate]
         gone, gone_before, left_before = 0, 0, left
         for pair in range(len(subject)):
-            gone += int(weight[subject[pair]])
-            left -= int(weight[subject[pair]]) * error[pair]
+            weight = int(weights[replicate, subject[pair]])
+            gone, left = gone + weight, left - weight * error[pair]
             if last_of_step[pair] and gone > gone_before:
                 width = min(gone, AREA_UP_TO * total) - gone_before
                 areas[replicate] += width / total * left_before / (total - gone_before)
                 if gone >= AREA_UP_TO * total:
                     break
                 gone_before, left_before = gone, left
-    return areas

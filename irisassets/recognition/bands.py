@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from irisassets.arrays import Grey
 from irisassets.errors import Failure
-from irisassets.recognition.extractor import FEATURELESS
+from irisassets.recognition.extractor import FEATURELESS, is_featureless
 from irisassets.recognition.rubber_sheet import COLUMNS
 
 BANDS = 10
@@ -14,7 +14,7 @@ BAND_HEIGHT = 5  # so the 14 rows nearest the limbus, where the eyelids are, go 
 
 def band_signals(texture: Grey) -> NDArray[np.float32]:
     """The mean of each band's rows, from -0.5 to 0.5. Shape (10, 512)."""
-    sums = texture[: BANDS * BAND_HEIGHT].reshape(BANDS, BAND_HEIGHT, COLUMNS).sum(axis=1, dtype=np.uint16)
-    if (sums == sums[:, :1]).all():
+    sums = texture[: BANDS * BAND_HEIGHT].astype(np.float32).reshape(BANDS, BAND_HEIGHT, COLUMNS).sum(axis=1)
+    if is_featureless(sums):
         raise Failure(FEATURELESS)
-    return np.asarray(sums.astype(np.float32) / BAND_HEIGHT / 255 - 0.5, np.float32)
+    return np.asarray(sums / BAND_HEIGHT / 255 - 0.5, np.float32)

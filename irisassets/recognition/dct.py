@@ -21,39 +21,45 @@ _ACROSS = 0.5 - 0.5 * np.cos(2 * np.pi * (_X + 2) / 15)  # both are Hann windows
 _DOWN = 0.5 - 0.5 * np.cos(2 * np.pi * (_Y + 3) / 13)
 _BASIS = _DOWN * np.cos(np.pi * np.outer(range(COEFFICIENTS), 2 * _Y + 1) / (2 * PATCH_HEIGHT))
 
-_ROW, _COLUMN = np.ogrid[:STRIP_HEIGHT, :STRIP_WIDTH]
-_STRIP = (_ROW + STRIP_TOP) * COLUMNS + ((_COLUMN - SHEAR * _ROW) % STRIP_WIDTH + STRIP_LEFT) % COLUMNS
-_LEFT_EDGES = (FIRST_PATCH + np.arange(PATCHES)) * (PATCH_WIDTH // 2) - np.array(SLIPS)[:, None]
+# Every slip's patches start at even columns. With the even columns apart from the odd ones, only those are computed.
+_ROW, _ODD, _HALF = np.ogrid[:STRIP_HEIGHT, :2, : STRIP_WIDTH // 2]
+_STRIP = (_ROW + STRIP_TOP) * COLUMNS + (
+    (2 * _HALF + _ODD - SHEAR * _ROW) % STRIP_WIDTH + STRIP_LEFT
+) % COLUMNS
+_EDGES = (STRIP_WIDTH - PATCH_WIDTH) // 2
+_STEP = PATCH_WIDTH // 4  # edges from one patch to the next
+_FIRST_EDGES = [FIRST_PATCH * _STEP - slip // 2 for slip in SLIPS]
 
 
 def encode(texture: Grey) -> bytes:
     """Where a coefficient turns between rising and falling, as bits of shape (slip, coefficient, 1024)."""
-    coefficients = _coefficients(texture.take(_STRIP))[..., _LEFT_EDGES]
-    rising = coefficients[..., 1:] > coefficients[..., :-1]
-    turns = np.moveaxis(rising[..., 1:] != rising[..., :-1], 2, 0).reshape(len(SLIPS), COEFFICIENTS, -1)
+    coefficients = np.empty((COEFFICIENTS, PATCH_ROWS, _EDGES))
+    strip = texture.take(_STRIP, mode="wrap").reshape(STRIP_HEIGHT, STRIP_WIDTH)
+    _transform(strip, np.empty((COEFFICIENTS, STRIP_WIDTH)), coefficients)
+    rising = coefficients[..., _STEP:] > coefficients[..., :-_STEP]
+    turning = rising[..., _STEP:] != rising[..., :-_STEP]
+    turns = np.array([turning[..., first::_STEP][..., : PATCHES - 2] for first in _FIRST_EDGES])
+    turns = turns.reshape(len(SLIPS), COEFFICIENTS, -1)
     if not turns.any(axis=2).all():  # the distance is a product, so two empty planes would make it zero
         raise Failure(FEATURELESS)
     return np.packbits(turns, axis=2, bitorder="little").tobytes()
 
 
 @kernel
-def _coefficients(strip: Grey) -> Floats:
-    """Those of the patch at every left edge, which serve all slips. Shape (coefficient, patch row, edge)."""
-    coefficients = np.zeros((COEFFICIENTS, PATCH_ROWS, STRIP_WIDTH - PATCH_WIDTH))
-    columns = np.empty(STRIP_WIDTH)
-    for k in range(COEFFICIENTS):
-        for row in range(PATCH_ROWS):
+def _transform(strip: Grey, columns: Floats, coefficients: Floats) -> None:
+    """Those of the patch at every even left edge, which serve all slips. Shape (coefficient, patch row, edge)."""
+    for row in range(PATCH_ROWS):
+        for k in range(COEFFICIENTS):
             for x in range(STRIP_WIDTH):
                 total = 0.0
                 for i in range(PATCH_HEIGHT):
                     total += _BASIS[k, i] * strip[row * (PATCH_HEIGHT // 2) + i, x]
-                columns[x] = total
-            for x in range(STRIP_WIDTH - PATCH_WIDTH):
+                columns[k, x] = total
+            for edge in range(_EDGES):
                 total = 0.0
                 for j in range(PATCH_WIDTH):
-                    total += _ACROSS[j] * columns[x + j]
-                coefficients[k, row, x] = total
-    return coefficients
+                    total += _ACROSS[j] * columns[k, j % 2 * (STRIP_WIDTH // 2) + edge + j // 2]
+                coefficients[k, row, edge] = total
 
 
 @kernel

@@ -12,6 +12,11 @@ from irisassets.errors import InputError
 FEATURELESS = "the iris texture is featureless"
 
 
+def is_featureless(rows: Array) -> bool:
+    """Whether nothing changes with the angle. Two values nearly always settle that."""
+    return bool(rows[-1, 0] == rows[-1, rows.shape[1] // 4] and (rows == rows[:, :1]).all())
+
+
 @dataclass(frozen=True)
 class Extractor:
     """A way to code a 64 x 512 texture, and a distance between two codes: low means the same eye.

@@ -6,8 +6,6 @@ under its falling edges. With the enrolled code spread to half a byte a bit, one
 that change for all 32 steps. The result is exactly that of counting 33 times.
 """
 
-from typing import Any
-
 import numpy as np
 
 from irisassets.arrays import Array, Floats, Ints
@@ -28,61 +26,58 @@ _HIGH_HALVES = _LOW_HALVES * 16
 
 
 def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
-    edges, starts = _edges(probes.byteswap())  # now a word's first column is its highest bit
-    return _fewest_differing(enrolled, probes, edges, starts, first, second) / CODE_BITS
+    edges, starts = _edges(probes)
+    spread, steps = np.empty(CODE_ROWS * _SPREAD_ROW, np.uint8), np.empty(WINDOW, np.int16)
+    fewest = np.empty(len(first), np.int64)
+    _fewest_differing(enrolled, probes, edges, starts, first, second, spread, steps, fewest)
+    return fewest / CODE_BITS
 
 
-@kernel
 def _edges(codes: Array) -> tuple[Array, Ints]:
     """Where bits rise (even entries) and fall (odd entries), as places in a spread code.
 
     Code i owns `starts[i] : starts[i + 1]`. That is padded with zeros, which cancel each other.
     """
-    starts = np.zeros(len(codes) + 1, np.int64)
-    for code in range(len(codes)):
-        count = 0
-        for row in range(CODE_ROWS):
-            for word in range(_ROW_WORDS):
-                count += popcount(_changes(codes, code, row, word))
-        starts[code + 1] = starts[code] + -(-count // STARTS_AT_ONCE) * STARTS_AT_ONCE
-
-    one = np.uint64(1)
+    rows = codes.byteswap().reshape(-1, CODE_ROWS, _ROW_WORDS)  # now a word's first column is its highest bit
+    changes = rows ^ (rows >> 1 | np.roll(rows, 1, axis=2) << 63)  # from the column before
+    counts = np.bitwise_count(changes).sum(axis=(1, 2), dtype=np.int64)
+    starts = np.append(0, -(-counts // STARTS_AT_ONCE) * STARTS_AT_ONCE).cumsum()
     edges = np.zeros(starts[-1], np.uint16)
-    for code in range(len(codes)):
+    _list_changes(rows, changes, starts, edges)
+    return edges, starts
+
+
+@kernel
+def _list_changes(rows: Array, changes: Array, starts: Ints, edges: Array) -> None:
+    one = np.uint64(1)
+    for code in range(len(rows)):
         count = starts[code]
         for row in range(CODE_ROWS):
             # Rises and falls take turns round the circle. They are met backwards, from the last column.
-            fall_first = np.int64(~codes[code, (row + 1) * _ROW_WORDS - 1] & one)
+            fall_first = np.int64(~rows[code, row, _ROW_WORDS - 1] & one)
             for word in range(_ROW_WORDS - 1, -1, -1):
-                found = _changes(codes, code, row, word)
+                found = changes[code, row, word]
                 while found:
                     edges[count ^ fall_first] = (
                         row * _SPREAD_ROW + word * 64 + 63 - popcount(~found & (found - one))
                     )
                     found &= found - one
                     count += 1
-    return edges, starts
-
-
-@kernel
-def _changes(codes: Array, code: int, row: int, word: int) -> Any:
-    """The columns of a word that differ from the column before."""
-    here, before = (
-        codes[code, row * _ROW_WORDS + word],
-        codes[code, row * _ROW_WORDS + (word - 1) % _ROW_WORDS],
-    )
-    return here ^ (here >> np.uint64(1) | before << np.uint64(63))
 
 
 @kernel
 def _fewest_differing(
-    enrolled: Array, probes: Array, edges: Array, starts: Ints, first: Ints, second: Ints
-) -> Ints:
-    fewest = np.empty(len(first), np.int64)
-    enrolled_bytes = enrolled.view(np.uint8)
-    spread = np.empty(CODE_ROWS * _SPREAD_ROW, np.uint8)
-    spread_words = spread.view(np.uint64)
-    steps = np.empty(WINDOW, np.int16)
+    enrolled: Array,
+    probes: Array,
+    edges: Array,
+    starts: Ints,
+    first: Ints,
+    second: Ints,
+    spread: Array,
+    steps: Array,
+    fewest: Ints,
+) -> None:
+    enrolled_bytes, spread_words = enrolled.view(np.uint8), spread.view(np.uint64)
     for pair in range(len(first)):
         a, b = first[pair], second[pair]
         if pair == 0 or a != first[pair - 1]:
@@ -102,7 +97,6 @@ def _fewest_differing(
             backwards -= 2 * steps[MAX_SHIFT - 1 - shift]
             best = min(best, forwards, backwards)
         fewest[pair] = best
-    return fewest
 
 
 distance = BulkDistance(CODE_BITS // 8, _score)

@@ -16,14 +16,17 @@ GROUP = 4
 CODE_BYTES = 480
 _WORDS_PER_HALF = CODE_BYTES // 16
 
+_GRID = np.arange(GRID_ROWS * GRID_COLUMNS).reshape(-1, GROUP, GRID_COLUMNS)
+_GROUPS = np.concatenate(
+    [_GRID.reshape(-1, GROUP), _GRID.swapaxes(1, 2).reshape(-1, GROUP)]
+)  # across, then down
+
 
 def encode(texture: Grey) -> bytes:
     """1,920 flags for "rising", then as many for "falling"."""
-    grid = _cell_means(texture.ravel()).reshape(GRID_ROWS, GRID_COLUMNS)
-    horizontal = grid.reshape(-1, GROUP)
-    vertical = grid.reshape(-1, GROUP, GRID_COLUMNS).swapaxes(1, 2).reshape(-1, GROUP)
-    groups = np.concatenate([horizontal, vertical])
-    symbols = _symbols((groups - groups.sum(axis=1, keepdims=True) // GROUP).cumsum(axis=1))
+    means, symbols = np.empty(GRID_ROWS * GRID_COLUMNS, np.int64), np.zeros(_GROUPS.shape, np.int8)
+    _cell_means(texture.ravel(), means)
+    _symbols(means[_GROUPS], symbols)
     # Only opposite symbols add to a distance, so codes that lack either kind would match perfectly.
     if not symbols.min() < 0 < symbols.max():
         raise Failure(FEATURELESS)
@@ -31,25 +34,26 @@ def encode(texture: Grey) -> bytes:
 
 
 @kernel
-def _cell_means(pixels: Array) -> Ints:
-    means = np.empty(GRID_ROWS * GRID_COLUMNS, np.int64)
+def _cell_means(pixels: Array, means: Ints) -> None:
     for cell in range(len(means)):
         corner = cell // CELLS_PER_STRIP * CELL_HEIGHT * COLUMNS + cell % CELLS_PER_STRIP * CELL_WIDTH
         total = 0
         for y in range(CELL_HEIGHT):
             for x in range(CELL_WIDTH):
-                total += pixels[corner + y * COLUMNS + x]
+                total += pixels[np.uint64(corner + y * COLUMNS + x)]
         means[cell] = total // (CELL_HEIGHT * CELL_WIDTH)
-    return means
 
 
 @kernel
-def _symbols(sums: Ints) -> Ints:
+def _symbols(groups: Ints, symbols: Ints) -> None:
     """+1 or -1 between the extremes of each group's running sums. A group remembers the one before it."""
-    symbols = np.zeros(sums.shape, np.int8)
     memory = 0
-    for group in range(len(sums)):
-        s = sums[group]
+    for group in range(len(groups)):
+        s = groups[group]
+        mean = (s[0] + s[1] + s[2] + s[3]) // GROUP
+        s[0] -= mean
+        for position in range(1, GROUP):
+            s[position] += s[position - 1] - mean
         lowest, highest = 0, 0
         for position in range(1, GROUP):
             if s[position] < s[lowest]:
@@ -61,12 +65,12 @@ def _symbols(sums: Ints) -> Ints:
         clean = span == 2 or (span == 3 and direction * (s[2] - s[1]) >= 0)
         if clean and memory != -direction:
             memory = direction
-            symbols[group, min(lowest, highest) : max(lowest, highest) + 1] = direction
+            for position in range(min(lowest, highest), max(lowest, highest) + 1):
+                symbols[group, position] = direction
         elif span == 3 and not clean and memory == -direction:
-            symbols[group, :3] = memory
+            symbols[group, 0] = symbols[group, 1] = symbols[group, 2] = memory
         else:
             memory = 0
-    return symbols
 
 
 @kernel

@@ -25,16 +25,30 @@ def pack(bits: Mask) -> bytes:
     return np.packbits(bits.reshape(2 * DEPTHS, 2, _WORDS).T).tobytes()
 
 
-@kernel
 def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
     """NaN where no rotation leaves enough bits."""
-    scores = np.empty(len(first))
-    signs, usable = np.empty(_WORDS + 2 * MAX_SHIFT, np.uint64), np.empty(_WORDS + 2 * MAX_SHIFT, np.uint64)
+    signs, usable, scores = (
+        _extended(enrolled[:, :_WORDS]),
+        _extended(enrolled[:, _WORDS:]),
+        np.empty(len(first)),
+    )
+    _best_rotations(signs, usable, probes, first, second, scores)
+    return scores
+
+
+def _extended(words: Array) -> Array:
+    """Continue each circle at both ends. Half a turn on, the two angles of a word have changed places."""
+    before, after = (end << 32 | end >> 32 for end in (words[:, -MAX_SHIFT:], words[:, :MAX_SHIFT]))
+    return np.concatenate([before, words, after], axis=1)
+
+
+@kernel
+def _best_rotations(
+    all_signs: Array, all_usable: Array, probes: Array, first: Ints, second: Ints, scores: Floats
+) -> None:
     words = probes.shape[1] // 2  # with the constant here, a pair takes 2.7 µs instead of 1.5
     for pair in range(len(first)):
-        if pair == 0 or first[pair] != first[pair - 1]:
-            _extend(enrolled[first[pair], :words], signs)
-            _extend(enrolled[first[pair], words:], usable)
+        signs, usable = all_signs[first[pair]], all_usable[first[pair]]
         probe_signs, probe_usable = probes[second[pair], :words], probes[second[pair], words:]
         best = np.inf
         for shift in range(2 * MAX_SHIFT + 1):
@@ -46,19 +60,6 @@ def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
             if compared >= LEAST_BITS:
                 best = min(best, (differing - compared / 2) / np.sqrt(compared * CODE_BITS))
         scores[pair] = 0.5 + best if best < np.inf else np.nan
-    return scores
-
-
-@kernel
-def _extend(words: Array, extended: Array) -> None:
-    """Continue the circle at both ends. Half a turn on, the two angles of a word have changed places."""
-    half = np.uint64(32)
-    for word in range(_WORDS):
-        extended[MAX_SHIFT + word] = words[word]
-    for word in range(MAX_SHIFT):
-        before, after = words[_WORDS - MAX_SHIFT + word], words[word]
-        extended[word] = before << half | before >> half
-        extended[MAX_SHIFT + _WORDS + word] = after << half | after >> half
 
 
 distance = BulkDistance(2 * CODE_BITS // 8, _score)

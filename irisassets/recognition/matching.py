@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from irisassets.arrays import Grey, Ints, Mask
 from irisassets.errors import Failure, InputError
 from irisassets.recognition import daugman, dct, ko, lg, qsw
-from irisassets.recognition.extractor import FEATURELESS, BulkDistance, Extractor
+from irisassets.recognition.extractor import FEATURELESS, BulkDistance, Extractor, is_featureless
 from irisassets.recognition.rubber_sheet import COLUMNS, ROWS
 from irisassets.registry import Registry
 
@@ -48,7 +48,7 @@ def encode(texture: Grey, name: str, mask: Mask | None = None) -> bytes:
             f"A texture's mask is a boolean array of shape ({ROWS}, {COLUMNS}), not {mask.dtype} of shape "
             f"{mask.shape}. Make one from a segmentation with unwrap_mask()."
         )
-    if (texture == texture[:, :1]).all():
+    if is_featureless(texture):
         raise Failure(FEATURELESS)
     texture = np.ascontiguousarray(texture)
     if not extractor.masked:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from irisassets.arrays import Array, Floats, Grey
+from irisassets.arrays import Array, Floats, Grey, Ints
 from irisassets.kernels import kernel
 from irisassets.recognition import hamming
 from irisassets.recognition.bands import band_signals
@@ -20,53 +20,60 @@ def encode(texture: Grey) -> bytes:
     fine = _filter(_filter(band_signals(texture), SMOOTHING, 1), SMOOTHING, 2)
     coarse = _filter(fine, SMOOTHING, 4)
     details = np.stack([_filter(coarse, DETAIL, 8), _filter(fine, DETAIL, 4)], axis=1)
-    return np.packbits(_falling(details.reshape(-1, COLUMNS))).tobytes()
+    bits = np.empty((hamming.CODE_ROWS, COLUMNS), np.uint8)
+    _falling(details.reshape(bits.shape), np.empty(COLUMNS + 2, np.int64), bits)
+    return np.packbits(bits).tobytes()
 
 
-@kernel
 def _filter(signals: Floats, taps: Floats, spacing: int) -> Floats:
     """Filter each row circularly. Rounding to single precision after every tap decides near-ties."""
     filtered = np.zeros(signals.shape, np.float32)
-    for row in range(len(signals)):
-        for tap in range(len(taps)):
-            offset, weight = int(taps[tap, 0]) * spacing, taps[tap, 1]
-            for x in range(COLUMNS):
-                filtered[row, x] += weight * signals[row, (x + offset) % COLUMNS]
+    _add_taps(np.concatenate([signals, signals], axis=1), taps, spacing, filtered)
     return filtered
 
 
 @kernel
-def _falling(details: Floats) -> Array:
+def _add_taps(two_turns: Floats, taps: Floats, spacing: int, filtered: Floats) -> None:
+    for row in range(len(filtered)):
+        for tap in range(len(taps)):
+            offset, weight = int(taps[tap, 0]) * spacing % COLUMNS, taps[tap, 1]
+            for x in range(COLUMNS):
+                filtered[row, x] += weight * two_turns[row, np.uint64(offset + x)]
+
+
+@kernel
+def _falling(details: Floats, extrema: Ints, bits: Array) -> None:
     """Bits that flip at each extremum of a row, faint ripples on a slope excepted."""
-    bits = np.ones(details.shape, np.uint8)
-    extrema = np.empty(COLUMNS, np.int64)
     for row in range(len(details)):
         w = details[row]
-        count, kind, first_kind = 0, 0, 0  # a maximum is of kind +1, a minimum of kind -1
+        count, kind = 0, 0  # a maximum is of kind +1, a minimum of kind -1
         for x in range(COLUMNS):
             before, after = w[(x - 1) % COLUMNS], w[(x + 1) % COLUMNS]
             here = int(w[x] >= max(before, after)) - int(w[x] <= min(before, after))
-            if here != 0 and here != kind:
-                extrema[count], kind = x, here
-                first_kind = first_kind or here
-                count += 1
+            extrema[count] = x  # it stays only if the count moves on, which spares a branch
+            count += (here != 0) & (here != kind)
+            kind = here if here else kind
+        extrema[count] = extrema[0]  # round the circle
+        extrema[count + 1] = extrema[1]
+        first_kind = kind if count % 2 else -kind
 
         bit, start = int(first_kind <= 0), 0
         index, previous = 0, count - 1
         while index < count:
             a, b = extrema[previous], extrema[index]
-            c, d = extrema[(index + 1) % count], extrema[(index + 2) % count]
+            c, d = extrema[index + 1], extrema[index + 2]
             sign = -first_kind if index % 2 else first_kind
             faint = sign * (w[b] - w[c]) * ((c - b) % COLUMNS) < FAINT_AREA
             previous = index
             if faint and sign * w[a] < sign * w[c] and sign * w[b] < sign * w[d]:
                 index += 2
             else:
-                bits[row, start:b] = bit
+                for x in range(start, b):
+                    bits[row, x] = bit
                 bit, start = 1 - bit, b
                 index += 1
-        bits[row, start:] = bit
-    return bits
+        for x in range(start, COLUMNS):
+            bits[row, x] = bit
 
 
 EXTRACTOR = Extractor(encode, hamming.distance, worst=1.0, version=2)

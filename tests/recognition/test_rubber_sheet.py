@@ -26,7 +26,7 @@ def test_samples_are_bilinear_with_zeros_outside_the_image():
     image, t = noise((240, 320)), np.arange(64)[:, None, None] / 64
     x, y = np.moveaxis((1 - t) * PUPIL.points + t * LIMBUS.points, 2, 0)
     expected = map_coordinates(image.astype(float), [y, x], order=1, mode="grid-constant")
-    texture, _ = _sample(np.pad(image, 1), PUPIL.points, LIMBUS.points)
+    texture, _ = _sample(image, PUPIL.points, LIMBUS.points)
     assert np.abs(texture - expected).max() <= 0.5 + 1e-9
 
 
