@@ -16,6 +16,7 @@ from irisassets.kernels import kernel
 
 ALPHA = 0.05  # intervals and bounds hold at 95 %
 _SEED = 1979
+_STEP = 2.0**-39  # a bound is rounded up to a multiple of this
 _BLOCK = 64  # pairs between two checks of whether FMR has passed FNMR
 
 
@@ -65,12 +66,31 @@ def bound_with_unseen(replicates: Floats, seen: int, tail: float) -> float:
     more the replicates vary, the closer it comes to their own quantile.
     """
     headroom = 1 - np.nan_to_num(replicates.astype(np.float64), nan=1.0)
-    low, high = -1.0, 1.0
-    for _ in range(40):
+
+    def is_too_low(bound: float) -> bool:
+        return bool(np.mean(((1 - bound) / np.maximum(headroom, 1 - bound)) ** seen) > tail)
+
+    # The formula spares the search, except where that mean stays within rounding of `tail` for a whole stretch.
+    low = (1 - _headroom_at(tail, headroom, seen)) // _STEP * _STEP
+    high = low + _STEP
+    if not (high < 1 and is_too_low(low) and not is_too_low(high)):
+        low, high = -1.0, 1.0
+    while high - low > _STEP:
         middle = (low + high) / 2
-        exceeding = np.mean(((1 - middle) / np.maximum(headroom, 1 - middle)) ** seen)
-        low, high = (middle, high) if exceeding > tail else (low, middle)
+        low, high = (middle, high) if is_too_low(middle) else (low, middle)
     return high
+
+
+def _headroom_at(tail: float, headroom: Floats, seen: int) -> float:
+    """The x at which the mean of `min(1, x / headroom) ** seen` is `tail`.
+
+    That minimum is 1 for the k worst replicates. Each k gives an x, and every wrong k gives one that is too small.
+    """
+    spare = tail * len(headroom) - np.arange(math.ceil(tail * len(headroom)))
+    with np.errstate(divide="ignore"):
+        terms = -seen * np.log(np.sort(headroom)[::-1])
+    others = np.logaddexp.accumulate(terms)[::-1][: len(spare)]
+    return math.exp((np.log(spare) - others).max() / seen)
 
 
 def mean_replicates(values: Floats, subject: Ints, counts: Ints) -> NDArray[np.float32]:
@@ -103,10 +123,13 @@ def eer_replicates(
 
     kinds, repeats = np.unique((first * len(weights) + second) * 2 + genuine, return_counts=True)
     one, other = np.divmod(kinds // 2, len(weights))
-    totals = _totals(kinds % 2, one, other, repeats, weights)
+    totals = np.zeros((2, weights.shape[1]), np.int32)
+    _add_up(kinds % 2, one, other, repeats, weights, totals)
     order = np.argsort(scores)
-    ranked = scores[order].astype(np.float64)
-    return _sweep(ranked, genuine[order].view(np.uint8), first[order], second[order], weights, totals)
+    ranked = scores[order].astype(np.float64), genuine[order].view(np.uint8), first[order], second[order]
+    eers, waiting = np.full(weights.shape[1], np.nan, np.float32), np.flatnonzero(totals.all(axis=0))
+    _sweep(*ranked, weights, totals, waiting, np.zeros_like(totals), np.zeros_like(totals), eers)
+    return eers
 
 
 def _subject_numbers(subject: Ints, expected: int, counts: Ints) -> Ints:
@@ -124,34 +147,34 @@ def _subject_numbers(subject: Ints, expected: int, counts: Ints) -> Ints:
 
 
 @kernel
-def _totals(genuine: Ints, first: Ints, second: Ints, repeats: Ints, weights: Ints) -> Ints:
+def _add_up(genuine: Ints, first: Ints, second: Ints, repeats: Ints, weights: Ints, totals: Ints) -> None:
     """The weight of all impostor pairs (row 0) and of all genuine pairs (row 1) in each replicate."""
-    totals = np.zeros((2, weights.shape[1]), np.int32)
     for kind in range(len(first)):
         total, a, b, times = totals[genuine[kind]], weights[first[kind]], weights[second[kind]], repeats[kind]
         for replicate in range(len(total)):
             total[replicate] += times * np.int32(a[replicate]) * np.int32(b[replicate])
-    return totals
 
 
 @kernel
 def _sweep(
-    scores: Floats, genuine: Ints, first: Ints, second: Ints, weights: Ints, totals: Ints
-) -> NDArray[np.float32]:
+    scores: Floats,
+    genuine: Ints,
+    first: Ints,
+    second: Ints,
+    weights: Ints,
+    totals: Ints,
+    waiting: Ints,
+    accepted: Ints,
+    earlier: Ints,
+    eers: Floats,
+) -> None:
     """Raise the threshold a block of pairs at a time for all replicates, and stop when all have crossed.
 
     A replicate whose FMR has reached its FNMR goes through that block again alone, to find the exact place.
+    `waiting` lists the replicates that have not, and `accepted` and `earlier` are weights like `totals`, up to the
+    end of this block and of the one before.
     """
-    replicates = weights.shape[1]
-    eers = np.full(replicates, np.nan, np.float32)
-    accepted, earlier = np.zeros((2, replicates), np.int32), np.zeros((2, replicates), np.int32)
-    waiting = np.empty(replicates, np.int64)
-    left = 0
-    for r in range(replicates):
-        waiting[left] = r
-        left += totals[0, r] > 0 and totals[1, r] > 0
-
-    start = 0
+    replicates, left, start = len(eers), len(waiting), 0
     while left and start < len(scores):
         stop = min(start + _BLOCK, len(scores))
         while stop < len(scores) and scores[stop] == scores[stop - 1]:  # tied scores move together
@@ -191,4 +214,3 @@ def _sweep(
             both = sum_after if far_after == frr_after else min(sum_before, sum_after)
             eers[r] = both / (2 * impostors * genuines)
         start, left = stop, still
-    return eers
