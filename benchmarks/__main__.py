@@ -14,15 +14,14 @@ def main():
     parser.add_argument("--ground-truth", type=Path, help="their masks")
     parser.add_argument("--peers", type=Path, help="a folder with USIT's and OSIRIS's programs, to time too")
     parser.add_argument("--subjects", type=int, default=10, help="how many to take (default: 10)")
-    parser.add_argument("--grid", default="paper", help="of the pipeline (default: paper)")
+    parser.add_argument("--grid", action="append", help="of the pipeline; repeat it for several (default: paper)")
     parser.add_argument(
         "--only", choices=["stages", "pipeline", "workers"], help="default: stages and pipeline"
     )
     options = parser.parse_args()
 
-    os.environ.update(
-        dict.fromkeys([*THREAD_LIMITS, "OPENCV_FOR_THREADS_NUM"], "1")
-    )  # before NumPy is loaded
+    # Before NumPy is loaded.
+    os.environ.update(dict.fromkeys([*THREAD_LIMITS, "OPENCV_FOR_THREADS_NUM"], "1"))
     from benchmarks import pipeline, stages
     from irisassets.datasets import synthetic
     from irisassets.formats import table
@@ -32,7 +31,7 @@ def main():
         if folder is None:
             synthetic.write(scratch, options.subjects)
             folder, truth = scratch / "images", scratch / "truth"
-        source = (folder, truth, None, [options.grid], options.subjects)
+        source = (folder, truth, None, options.grid or ["paper"], options.subjects)
         if options.only in (None, "stages"):
             peers = options.peers and options.peers.resolve()
             print(table(stages.measure(folder, options.subjects, peers, scratch)), flush=True)

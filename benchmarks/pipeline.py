@@ -1,4 +1,4 @@
-"""A whole run: what each table costs, how much of that is the engine, and what all of IITD would cost."""
+"""A whole run: what each table costs, how much of that is the engine, and what was foreseen."""
 
 import resource
 import signal
@@ -12,14 +12,14 @@ from contextlib import contextmanager
 import polars as pl
 
 from irisassets.catalog import datasets, maintenance
+from irisassets.catalog.forecast import Forecast
 from irisassets.catalog.run import Run
+from irisassets.catalog.settings import Compute
 from irisassets.catalog.store import Store
 from irisassets.catalog.workers import Workers
 from irisassets.formats import table
 from irisassets.tables import TABLES
 
-IITD_IMAGES, IITD_PAIRS = 2240, 99_203
-BY_PAIRS = ("scores", "eers", "rejections")
 SCIENCE = tuple(
     f"irisassets.{name}"
     for name in ("compression", "datasets", "evaluation", "fusion", "quality", "recognition", "segmentation")
@@ -63,38 +63,22 @@ def report(scratch, source):
     datasets.prepare(store, TABLES)
     rows = []
     with datasets.locked(store, "timed", print) as snapshot:
-        run, images, pairs = (
-            Run(snapshot, TABLES),
-            len(snapshot.images),
-            snapshot.design.comparisons["pairs"].max(),
-        )
+        run = Run(snapshot, TABLES)
+        images, pairs = len(snapshot.images), snapshot.design.comparisons["pairs"].max()
+        foreseen = Forecast(run, TABLES, Compute(workers=1)).tables
         for stored in TABLES:
             with clocked() as seconds:
                 run.materialise(stored, Workers(Here(), 2))
-            rows.append(
-                {"table": stored.name, "science_s": seconds["science"], "engine_s": seconds["engine"]}
-            )
-            rows[-1]["megabytes"] = maintenance.disk_use(store.folder(stored.name, "timed")) / 1e6
+            size = maintenance.disk_use(store.folder(stored.name, "timed"))
+            rows.append((stored.name, seconds["science"] + seconds["engine"], seconds["engine"], size / 1e6))
+    costs = pl.DataFrame(rows, ["table", "seconds", "in_the_engine", "megabytes"], orient="row").with_columns(
+        foreseen_seconds=foreseen["cpu_seconds"], foreseen_megabytes=foreseen["megabytes"]
+    )
+    total = costs.sum().with_columns(table=pl.lit("all"))
+    print(f"{images:,} images, {pairs:,} pairs\n{table(pl.concat([costs, total]))}")
+    print(f"{total['seconds'].item() / images:.2f} s of CPU for each image.")
     with_report, idle = (timed_run(store) for _ in range(2))
-    rows.append({"table": "Dagster, hashing", "science_s": 0, "engine_s": idle["cpu"], "megabytes": 0})
-
-    costs = pl.DataFrame(rows, infer_schema_length=None)
-    print(f"{images:,} images, {pairs:,} pairs\n{table(costs)}")
-    science, engine = costs["science_s"].sum(), costs["engine_s"].sum()
-    print(
-        f"{science + engine:,.0f} s of CPU, {100 * engine / (science + engine):.1f} % of it outside the algorithms."
-    )
-    print(
-        f"The report: {with_report['cpu'] - idle['cpu']:.1f} s. A run with nothing to do: {idle['wall']:.1f} s."
-    )
-
-    # The fixed cost of each cell is scaled with the pairs too, so the projection errs on the high side.
-    factor = pl.when(pl.col("table").is_in(BY_PAIRS)).then(IITD_PAIRS / pairs).otherwise(IITD_IMAGES / images)
-    hours, gigabytes = costs.select(
-        (factor * (pl.col("science_s") + pl.col("engine_s"))).sum().alias("hours") / 3600,
-        (factor * pl.col("megabytes")).sum() / 1000,
-    ).row(0)
-    print(f"All of IITD would take at most {hours:.1f} CPU hours and {gigabytes:.1f} GB.")
+    print(f"Dagster and the report: {with_report['cpu']:.1f} s. A run with nothing to do: {idle['wall']:.1f} s.")
 
 
 def compare_workers(scratch, source):

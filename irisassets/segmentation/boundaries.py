@@ -77,26 +77,24 @@ class Contour:
     @property
     def points(self) -> Points:
         """One point at each of `ANGLES`, on the straight line between two vertices."""
-        return self._points.copy()
+        return np.column_stack(self._xy)
 
     @cached_property
-    def _points(self) -> Points:
-        return np.column_stack(
-            [np.interp(ANGLES, self.angles, along, period=2 * np.pi) for along in self.vertices.T]
-        )
+    def _xy(self) -> list[Floats]:
+        return around(ANGLES, self.angles, *self.vertices.T)
 
     @property
     def x(self) -> float:
-        return float(self.points[:, 0].mean())
+        return float(self._xy[0].mean())
 
     @property
     def y(self) -> float:
-        return float(self.points[:, 1].mean())
+        return float(self._xy[1].mean())
 
     @property
     def radius(self) -> float:
-        points = self.points
-        return float(np.linalg.norm(points - points.mean(axis=0), axis=1).mean())
+        x, y = self._xy[0] - self.x, self._xy[1] - self.y
+        return float(np.sqrt(x * x + y * y).mean())
 
     @property
     def parameters(self) -> list[float]:
@@ -107,6 +105,16 @@ class Contour:
 
 
 Boundary = Ellipse | Contour
+
+
+def around(wanted: Floats, angles: Floats, *values: Floats) -> list[Floats]:
+    """Interpolate round a circle, as `np.interp` with a period does in thrice the time. `wanted` is in one turn."""
+    turn = 2 * np.pi
+    order = np.argsort(angles := angles % turn)
+    closed = np.concatenate([order[-1:], order, order[:1]])
+    angles = angles[closed]
+    angles[0], angles[-1] = angles[0] - turn, angles[-1] + turn
+    return [np.interp(wanted, angles, each[closed]) for each in values]
 
 
 def from_parameters(parameters: Sequence[float]) -> Boundary:

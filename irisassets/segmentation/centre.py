@@ -30,7 +30,7 @@ class Gradient:
 
     @classmethod
     def sobel(cls, image: Grey | Floats, size: int, ignore: Mask) -> "Gradient":
-        dx, dy = np.empty((2, *image.shape), np.float32)
+        dx, dy = both = np.empty((2, *image.shape), np.float32)
         if image.dtype == np.uint8 and size == 7:
             spare = -(image.shape[1] + 6) % 16  # so that rows fill whole vectors
             framed = cv2.copyMakeBorder(image, 3, 3, 3, 3 + spare, cv2.BORDER_REFLECT_101)
@@ -39,7 +39,7 @@ class Gradient:
         else:
             cv2.Sobel(image, cv2.CV_32F, 1, 0, dx, size)
             cv2.Sobel(image, cv2.CV_32F, 0, 1, dy, size)
-            dx[ignore] = dy[ignore] = 0
+            np.copyto(both, 0, where=ignore)
         return cls(dx, dy)
 
 

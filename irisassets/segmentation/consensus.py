@@ -5,9 +5,11 @@ it, each one's limbus and each brightening edge is a vote, and the best supporte
 then settle on the edges near them, as ellipses. Lengths are in per cent of a radius, as in `logpolar`.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from statistics import median
+from itertools import combinations
+from statistics import fmean, median
 
 import numpy as np
 
@@ -21,6 +23,8 @@ from irisassets.segmentation.logpolar import ANGLES, BASIS, OFFSETS, RAYS, Rays,
 from irisassets.segmentation.segmenter import Segmentation, Sizes
 
 VERSION = 6
+
+ALIKE = 10  # how far the centres and radii of results may differ, if they are to need no further vote
 
 SAME_PUPIL = 10  # how far two pupils may differ and still agree
 PUPIL_REACH = 30  # how far from the agreed pupil its edge is sought
@@ -58,6 +62,19 @@ def fuse(image: Grey, candidates: Mapping[str, Segmentation], sizes: Sizes) -> S
     return Segmentation(
         pupil, limbus, image.shape, confidence=confidence, lids=find_lids(image, pupil, limbus)
     )
+
+
+def are_alike(candidates: Iterable[Segmentation]) -> bool:
+    """Whether all found an iris, and much the same one. One more vote could then hardly move the result."""
+    rings = [(each.pupil, each.limbus) for each in candidates]
+    for boundaries in zip(*rings, strict=True):
+        if not all(boundaries):
+            return False
+        circles = [(each.x, each.y, each.radius) for each in boundaries]
+        radius = fmean(radius for _, _, radius in circles)
+        if any(100 * math.dist(a, b) >= ALIKE * radius for a, b in combinations(circles, 2)):
+            return False
+    return True
 
 
 def _outline(boundary: Boundary) -> Points:

@@ -40,6 +40,11 @@ class Lids:
         rows = np.arange(shape[0], dtype=np.float32)[:, None]
         return np.asarray((rows > upper.astype(np.float32)) & (rows < lower.astype(np.float32)))
 
+    def leave_open(self, x: int, y: int) -> bool:
+        """Whether this pixel lies between them, with room to spare."""
+        upper, lower = (a + b * x + c * x * x for a, b, c in (self.upper, self.lower))
+        return upper + 1 < y < lower - 1
+
     def placed(self, scale: float, x: float, y: float) -> Lids:
         """The same lids in a frame where each point is `scale` times as far from the origin, plus (x, y)."""
 

@@ -14,7 +14,7 @@ import numpy as np
 from irisassets.arrays import Floats, Grey, Points
 from irisassets.kernels import kernel
 from irisassets.segmentation import polar
-from irisassets.segmentation.boundaries import Ellipse
+from irisassets.segmentation.boundaries import Ellipse, around
 from irisassets.segmentation.sliding import curve_sums
 
 RAYS = 64
@@ -58,7 +58,7 @@ class Rays:
         if cv2.pointPolygonTest(outline.astype(np.float32), (self.x, self.y), False) <= 0:
             return np.full(RAYS, np.inf)
         x, y = (outline - (self.x, self.y)).T
-        return np.interp(ANGLES, np.arctan2(y, x), self.position(np.hypot(x, y)), period=2 * np.pi)
+        return around(ANGLES, np.arctan2(y, x), self.position(np.hypot(x, y)))[0]
 
     def ellipse(self, curve: Floats) -> Ellipse:
         radii = self.start * np.exp(STEP * (BASIS @ curve))

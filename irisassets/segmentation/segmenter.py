@@ -71,9 +71,12 @@ class Segmentation:
     @property
     def is_empty(self) -> bool:
         """Whether `mask` has no pixel. A ring that is plainly there is not drawn for that."""
-        if self.pupil is not None and self.limbus is not None and self.visible is None and self.lids is None:
+        if self.pupil is not None and self.limbus is not None and self.visible is None:
             drawn = self.pupil, self.limbus, self.shape
-            if _plainly_nested(*drawn) or _open_on_the_right(*drawn):
+            if pixel := _plainly_in_ring(*drawn):
+                if self.lids is None or self.lids.leave_open(*pixel):
+                    return False
+            elif self.lids is None and _open_on_the_right(*drawn):
                 return False
         return not self.mask.any()
 
@@ -98,7 +101,7 @@ class Segmentation:
             raise Failure("the result is for an image of another size")
         if self.visible is not None and self.visible.dtype != np.bool_:
             raise Failure("the visible mask is not boolean")
-        if not _plainly_nested(self.pupil, self.limbus, shape):
+        if not _plainly_in_ring(self.pupil, self.limbus, shape):
             _check_nesting(self.pupil, self.limbus, shape)
         if self.lids is not None and not np.isfinite(self.lids.parameters).all():
             raise Failure("an eyelid's curve is not finite")
@@ -108,20 +111,21 @@ class Segmentation:
             raise Failure("the confidence is not between 0 and 1")
 
 
-def _plainly_nested(pupil: Boundary, limbus: Boundary, shape: Shape) -> bool:
-    """Whether these are ellipses with a gap between them, part of it in the image. It needs no points."""
+def _plainly_in_ring(pupil: Boundary, limbus: Boundary, shape: Shape) -> tuple[int, int] | None:
+    """The x and y of a pixel between them, if they are ellipses with a gap all round. It needs no points."""
     if not (isinstance(pupil, Ellipse) and isinstance(limbus, Ellipse)):
-        return False
+        return None
     if not math.isfinite(sum(pupil.parameters + limbus.parameters)):
-        return False
+        return None
     clear = min(limbus.a, limbus.b) - 2  # the radius of a circle that the drawn limbus surely holds
-    return (
+    nested = (
         min(pupil.a, pupil.b) > 0
         and math.hypot(pupil.x - limbus.x, pupil.y - limbus.y) + max(pupil.a, pupil.b) + 2 < clear
         and max(limbus.a, limbus.b) < max(shape)
         and 0 < limbus.x < shape[1] - 1 - clear
         and 0 < limbus.y < shape[0] - 1
     )
+    return (round(limbus.x + clear), round(limbus.y)) if nested else None
 
 
 def _check_nesting(pupil: Boundary, limbus: Boundary, shape: Shape) -> None:

@@ -15,6 +15,7 @@ from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 from irisassets.segmentation.sizes import estimate_sizes
 
 VOTERS = ("caht", "wahet", "ifpp", "osiris")  # whose results the consensus fuses
+RESERVE = "ifpp"  # the least accurate, which is heard only where the others disagree
 # How much a segmenter sees, if not the whole eye. CAHT sizes the pupil by the longest dark run in the middle
 # of the frame, which must leave out the lashes; IFPP and OSIRIS are spared the brows. WAHET is not cropped:
 # its edge filter shrinks with the frame, and in a close-up it is fine enough to prefer the collarette.
@@ -120,7 +121,10 @@ class _Eye:
         return osiris.trace_boundaries(crop.image, crop.sizes)
 
     def _fuse(self, image: Grey, sizes: Sizes) -> Segmentation:
-        return consensus.fuse(image, {name: self._vote(name) for name in VOTERS}, sizes)
+        votes = {name: self._vote(name) for name in VOTERS if name != RESERVE}
+        if not consensus.are_alike(votes.values()):
+            votes[RESERVE] = self._vote(RESERVE)
+        return consensus.fuse(image, votes, sizes)
 
     def _vote(self, name: str) -> Segmentation:
         """Only boundaries count, so OSIRIS stops short of its mask."""
