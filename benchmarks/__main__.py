@@ -14,7 +14,9 @@ def main():
     parser.add_argument("--ground-truth", type=Path, help="their masks")
     parser.add_argument("--peers", type=Path, help="a folder with USIT's and OSIRIS's programs, to time too")
     parser.add_argument("--subjects", type=int, default=10, help="how many to take (default: 10)")
-    parser.add_argument("--grid", action="append", help="of the pipeline; repeat it for several (default: paper)")
+    parser.add_argument(
+        "--grid", action="append", help="of the pipeline; repeat it for several (default: paper)"
+    )
     parser.add_argument(
         "--only", choices=["stages", "pipeline", "workers"], help="default: stages and pipeline"
     )

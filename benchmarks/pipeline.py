@@ -78,7 +78,9 @@ def report(scratch, source):
     print(f"{images:,} images, {pairs:,} pairs\n{table(pl.concat([costs, total]))}")
     print(f"{total['seconds'].item() / images:.2f} s of CPU for each image.")
     with_report, idle = (timed_run(store) for _ in range(2))
-    print(f"Dagster and the report: {with_report['cpu']:.1f} s. A run with nothing to do: {idle['wall']:.1f} s.")
+    print(
+        f"Dagster and the report: {with_report['cpu']:.1f} s. A run with nothing to do: {idle['wall']:.1f} s."
+    )
 
 
 def compare_workers(scratch, source):

@@ -2,7 +2,7 @@
 
 import math
 import shutil
-import time
+import timeit
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -21,7 +21,7 @@ from irisassets.catalog.workers import cores
 from irisassets.errors import InputError
 
 # On the machine that the prices were measured on.
-YARDSTICK_SECONDS = 0.0045
+YARDSTICK_SECONDS = 0.00025
 START_SECONDS = 12.0  # that no worker shares: Dagster, the views and the report
 COMPILE_SECONDS = 40.0
 
@@ -110,12 +110,8 @@ class Forecast:
 @cache
 def _slowness() -> float:
     """How many times longer this machine takes than that of the prices, for a fixed piece of arithmetic."""
-    samples, times = np.ones((256, 256)), []
-    for _ in range(5):
-        started = time.perf_counter()
-        np.fft.fft2(samples)
-        times.append(time.perf_counter() - started)
-    return min(times) / YARDSTICK_SECONDS
+    samples = np.ones((64, 64))  # so small that no fresh memory is needed, whose cost varies
+    return min(timeit.repeat(lambda: np.fft.fft2(samples), number=5, repeat=20)) / YARDSTICK_SECONDS
 
 
 def _duration(seconds: float) -> str:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import polars as pl
 
 from irisassets.catalog.design import Design
+from irisassets.catalog.price import Price
 from irisassets.catalog.snapshot import Snapshot
 from irisassets.catalog.store import Store
 from irisassets.registry import Registry
@@ -22,19 +23,6 @@ class Column:
     nullable: bool = False
     blob: bool = False  # too bulky for the table's SQL view
     formerly: str | None = None  # its value in rows stored before it existed, in SQL that polars reads too
-
-
-@dataclass(frozen=True)
-class Price:
-    """What one cell takes for one image, or for the whole set in a table of that. It serves only the forecast.
-
-    The expressions see the columns of `wanted`, and three more: the number of `pictures` that the cell is about,
-    their mean `megapixels`, and the most `pairs` that any comparison has. `python -m benchmarks` checks them.
-    """
-
-    milliseconds: pl.Expr | float = 1
-    disk_bytes: pl.Expr | float = 50
-    memory_per_pixel: int = 0  # the bytes that a worker needs at its peak
 
 
 class Upstream:

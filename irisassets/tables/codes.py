@@ -7,6 +7,7 @@ import polars as pl
 from irisassets import recognition
 from irisassets.arrays import Grey
 from irisassets.catalog.design import TRUTH, UNCOMPRESSED, Design
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.errors import Failure
 from irisassets.segmentation import retouched
@@ -110,5 +111,6 @@ CODES = Table(
     },
     algorithms={"extractor": recognition.EXTRACTORS},
     compute=encode,
+    price=Price(pl.when(extractor="daugman").then(7).otherwise(1) * (0.2 + 2 * MEGAPIXELS), 1000),
     summary=lambda rows: rows.group_by("extractor").agg(codes=pl.len(), failures=pl.col("failure").count()),
 )

@@ -6,6 +6,7 @@ import polars as pl
 
 from irisassets import compression
 from irisassets.catalog.files import SourceFile
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
 from irisassets.tables.images import IMAGES
@@ -50,5 +51,6 @@ COMPRESSION_HISTORY = Table(
     key=("image_id",),
     inputs={"files": IMAGE_FILES, "images": IMAGES},
     compute=examine,
+    price=Price(3 + 50 * MEGAPIXELS, 100, memory_per_pixel=20),
     summary=lambda rows: rows.group_by("verdict", "quality", "lossy", "declared_kind").agg(images=pl.len()),
 )

@@ -8,6 +8,7 @@ import polars as pl
 from irisassets import evaluation
 from irisassets.arrays import Floats
 from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.price import PAIRS, Price
 from irisassets.catalog.protocol import protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.evaluation.cost import LEAST_MARGIN
@@ -114,6 +115,7 @@ COSTS = Table(
         "after": SCORES.on(*CELL),
     },
     compute=weigh,
+    price=Price(2 + 0.0005 * PAIRS, 250),
     summary=lambda rows: rows.group_by("codec", "kind", "scenario").agg(
         least_fnmr=pl.min("fnmr"), greatest_fnmr=pl.max("fnmr")
     ),

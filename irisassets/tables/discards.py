@@ -8,6 +8,7 @@ import polars as pl
 from irisassets import captures, evaluation
 from irisassets.arrays import Floats
 from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.price import PICTURES, Price
 from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.evaluation import discard
@@ -167,6 +168,7 @@ DISCARDS = Table(
         "scores": SCORES.on(*CELL),
     },
     compute=trace,
+    price=Price(15 + 0.1 * PICTURES, 8000 + 25 * PICTURES),
     summary=lambda rows: rows.group_by("measure").agg(
         median_partial_area=pl.median("partial_area"), systems_predicted=pl.sum("predicts")
     ),

@@ -9,6 +9,7 @@ from irisassets import evaluation
 from irisassets.arrays import Mask
 from irisassets.catalog.design import UNCOMPRESSED, Design
 from irisassets.catalog.grids import Impostors
+from irisassets.catalog.price import PAIRS, Price
 from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
@@ -189,6 +190,7 @@ EERS = Table(
         "scores": SCORES.on(*CELL),
     },
     compute=rate,
+    price=Price(3 + 0.0004 * PAIRS, 6000),
     summary=lambda rows: rows.filter(condition=UNCOMPRESSED, scenario="CCC", split="all").select(
         "segmenter", "extractor", "eer", "ci_low", "ci_high", "failures"
     ),

@@ -3,6 +3,7 @@
 import polars as pl
 
 from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.price import Price
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns, outlines
 from irisassets.tables.images import IMAGES
@@ -70,6 +71,7 @@ FUSED_MASKS = Table(
         "predictions": PREDICTIONS.on(candidate="predicted"),
     },
     compute=fuse,
+    price=Price(0.2, 60),
     summary=lambda rows: rows.group_by("segmenter").agg(
         most_chosen=pl.col("chosen").mode().min(), failures=pl.col("failure").count()
     ),

@@ -7,6 +7,7 @@ import polars as pl
 from irisassets import datasets
 from irisassets.arrays import Shape
 from irisassets.catalog.files import SourceFile
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.datasets import rings
 from irisassets.errors import Failure
@@ -67,5 +68,6 @@ GROUND_TRUTH = Table(
     wanted=lambda _: pl.DataFrame({"images": ["all with truth"]}),
     inputs={"files": TRUTH_FILES, "images": IMAGES},
     compute=read,
+    price=Price(100 * MEGAPIXELS, 1500, memory_per_pixel=20),
     summary=lambda rows: rows.group_by("estimated").agg(images=pl.len(), failures=pl.col("failure").count()),
 )

@@ -5,6 +5,7 @@ import polars as pl
 
 from irisassets import evaluation, recognition
 from irisassets.catalog.design import Design
+from irisassets.catalog.price import PICTURES, Price
 from irisassets.catalog.protocol import protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.evaluation.identification import MOST_IN_GALLERY, MOST_SEARCHES
@@ -86,6 +87,7 @@ IDENTIFICATION = Table(
         "references": CODES.on("segmenter", "extractor", condition="reference_condition"),
     },
     compute=identify,
+    price=Price(15 + 0.0005 * PICTURES**2, 1600),
     summary=lambda rows: rows.group_by("kind", "scenario").agg(
         least_rank_1=pl.min("rank_1"), greatest_rank_1=pl.max("rank_1")
     ),

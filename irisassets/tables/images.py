@@ -6,6 +6,7 @@ import polars as pl
 
 from irisassets import datasets
 from irisassets.catalog.files import SourceFile, hash_pixels
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.errors import Failure
 from irisassets.tables import columns
@@ -53,6 +54,7 @@ IMAGES = Table(
     inputs={"files": IMAGE_FILES, "labels": LABELS},
     copies="labels",
     compute=read,
+    price=Price(2 + 40 * MEGAPIXELS, 600_000 * MEGAPIXELS, memory_per_pixel=20),
     summary=lambda rows: rows.group_by("split").agg(
         images=pl.len(), subjects=pl.n_unique("subject"), eyes=pl.struct("subject", "eye").n_unique()
     ),

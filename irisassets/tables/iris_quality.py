@@ -3,6 +3,7 @@
 import polars as pl
 
 from irisassets import captures
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns, outlines
 from irisassets.tables.images import IMAGES
@@ -46,5 +47,6 @@ IRIS_QUALITY = Table(
     wanted=lambda _: pl.DataFrame({"measure": list(captures.MEASURES)}),
     inputs={"images": IMAGES, "locations": LOCATIONS},
     compute=assess,
+    price=Price(0.4 + 2 * MEGAPIXELS, 15),
     summary=lambda rows: rows.group_by("measure").agg(median=pl.median("value"), passing=pl.mean("passes")),
 )

@@ -4,6 +4,7 @@ import polars as pl
 
 from irisassets import kinds, segmentation
 from irisassets.catalog.design import Design
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Table
 from irisassets.segmentation.segmenting import VOTERS
 from irisassets.tables import columns, outlines
@@ -46,6 +47,7 @@ LOCATIONS = Table(
     inputs={"images": IMAGES},
     algorithms={"algorithms": segmentation.SEGMENTERS},
     compute=locate,
+    price=Price(14 + 35 * MEGAPIXELS, 250),
     summary=lambda rows: rows.select(
         images=pl.len(), failures=pl.col("failure").count(), mean_confidence=pl.mean("confidence")
     ),

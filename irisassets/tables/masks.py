@@ -8,6 +8,7 @@ from irisassets import segmentation
 from irisassets.arrays import Grey
 from irisassets.catalog.design import Design
 from irisassets.catalog.files import SourceFile
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Table
 from irisassets.datasets import rings
 from irisassets.errors import Failure
@@ -18,6 +19,8 @@ from irisassets.tables.mapping import Row
 from irisassets.tables.pictures import Original, map_pictures
 from irisassets.tables.sources import MASK_FILES
 from irisassets.tables.variants import VARIANTS
+
+MILLISECONDS = pl.col("segmenter").replace_strict({"caht": 2.3, "wahet": 3.0, "consensus": 11.5}, default=5)
 
 
 def wanted(design: Design) -> pl.DataFrame:
@@ -83,6 +86,7 @@ MASKS = Table(
     inputs={"images": IMAGES, "variants": VARIANTS.on("condition"), "files": MASK_FILES.on("segmenter")},
     algorithms={"algorithms": segmentation.SEGMENTERS},
     compute=segment,
+    price=Price(MILLISECONDS * (1 + 3 * MEGAPIXELS), 150),
     summary=lambda rows: rows.group_by("segmenter").agg(
         masks=pl.len(), failures=pl.col("failure").count(), mean_limbus_radius=pl.mean("limbus_radius")
     ),

@@ -6,6 +6,7 @@ import polars as pl
 
 from irisassets import kinds, quality
 from irisassets.arrays import Grey
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns, outlines
 from irisassets.tables.images import IMAGES
@@ -59,6 +60,7 @@ METRICS = Table(
     inputs={"images": IMAGES, "locations": LOCATIONS.where("crops"), "variants": VARIANTS.on("condition")},
     algorithms={"metric": quality.METRICS},
     compute=measure,
+    price=Price(0.5 + 5 * MEGAPIXELS, 10, memory_per_pixel=35),
     summary=lambda rows: rows.group_by("metric").agg(
         mean=pl.col("value").filter(~pl.col("saturated")).mean(),
         saturated=pl.sum("saturated"),

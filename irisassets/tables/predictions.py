@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from irisassets import fusion
+from irisassets.catalog.price import Price
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
 from irisassets.tables.predictor import PREDICTOR
@@ -33,5 +34,6 @@ PREDICTIONS = Table(
     wanted=lambda design: design.candidates.filter(design.trains),
     inputs={"features": QUALITY_FEATURES.on("candidate"), "predictor": PREDICTOR},
     compute=predict,
+    price=Price(0.1, 15),
     summary=lambda rows: rows.group_by("candidate").agg(mean_predicted_e2=pl.mean("predicted_e2")),
 )

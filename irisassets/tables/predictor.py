@@ -4,6 +4,7 @@ import polars as pl
 
 from irisassets import fusion
 from irisassets.catalog.design import Design
+from irisassets.catalog.price import PICTURES, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.tables.quality_features import QUALITY_FEATURES
 
@@ -43,5 +44,6 @@ PREDICTOR = Table(
     wanted=wanted,
     inputs={"features": QUALITY_FEATURES.on(candidate="teachers")},
     compute=train,
+    price=Price(1000 + 2 * PICTURES, 4500),
     summary=lambda rows: rows.group_by("array").agg(values=pl.len(), largest=pl.col("weight").abs().max()),
 )

@@ -4,6 +4,7 @@ import polars as pl
 
 from irisassets import fusion
 from irisassets.catalog.design import UNCOMPRESSED
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.segmentation.errors import errors
 from irisassets.tables import columns, outlines
@@ -81,6 +82,7 @@ QUALITY_FEATURES = Table(
     wanted=lambda design: design.candidates.with_columns(condition=pl.lit(UNCOMPRESSED)),
     inputs={"images": IMAGES, "masks": MASKS.on("condition", segmenter="members"), "truth": GROUND_TRUTH},
     compute=describe,
+    price=Price(1 + 3 * MEGAPIXELS, 120),
     summary=lambda rows: rows.group_by("candidate").agg(
         mean_e2=pl.mean("e2"), failures=pl.col("failure").count()
     ),

@@ -5,6 +5,7 @@ import polars as pl
 
 from irisassets import evaluation
 from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.price import PAIRS, Price
 from irisassets.catalog.protocol import Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
@@ -107,6 +108,7 @@ REJECTIONS = Table(
         "after": SCORES.on(*CELL),
     },
     compute=count,
+    price=Price(1.5 + 0.0001 * PAIRS, 250),
     summary=lambda rows: rows.group_by("codec", "scenario").agg(
         least_rise=pl.min("rise"), greatest_rise=pl.max("rise")
     ),

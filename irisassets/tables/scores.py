@@ -12,6 +12,7 @@ from irisassets import recognition
 from irisassets.arrays import Mask
 from irisassets.catalog.design import TRUTH, UNCOMPRESSED, Design
 from irisassets.catalog.files import SourceFile
+from irisassets.catalog.price import PAIRS, Price
 from irisassets.catalog.protocol import MOST_IMPOSTORS, Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns, imported
@@ -142,6 +143,7 @@ SCORES = Table(
         "variants": VARIANTS.on(condition="exported"),
     },
     compute=compare,
+    price=Price(1.5 + PAIRS * pl.when(extractor="daugman").then(0.003).otherwise(0.0007), 1000 + 3 * PAIRS),
     upgrade=imported.retag,
     summary=lambda rows: (
         rows.filter(condition=UNCOMPRESSED, scenario="CCC", failed=False)

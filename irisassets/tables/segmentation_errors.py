@@ -3,6 +3,7 @@
 import polars as pl
 
 from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.segmentation.errors import PixelCounts, boundary_error
 from irisassets.tables import columns, outlines
@@ -108,6 +109,7 @@ SEGMENTATION_ERRORS = Table(
         "truth": GROUND_TRUTH.where("absolute"),
     },
     compute=compare,
+    price=Price(MEGAPIXELS, 20),
     summary=lambda rows: (
         rows.filter(pl.col("codec") == "none", pl.col("truth") != "relative")
         .group_by("segmenter", "truth")

@@ -9,6 +9,7 @@ import polars as pl
 from irisassets import evaluation, recognition
 from irisassets.arrays import Floats, Ints, Mask
 from irisassets.catalog.design import OWN_ROLES, UNCOMPRESSED, Design
+from irisassets.catalog.price import PICTURES, Price
 from irisassets.catalog.protocol import MOST_IMPOSTORS, Protocol, protocol_of
 from irisassets.catalog.table import Column, Table
 from irisassets.tables import columns
@@ -224,6 +225,7 @@ STANDINGS = Table(
         "codes": CODES.on("condition", "segmenter", extractor="extractors"),
     },
     compute=judge,
+    price=Price(30 + 0.1 * PICTURES, 70_000),
     summary=lambda rows: rows.filter(split="all", measure="iou", truth="visible").select(
         "segmenter", "images", "failures", iou="value"
     ),

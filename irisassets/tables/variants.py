@@ -7,6 +7,7 @@ import polars as pl
 from irisassets import compression, kinds
 from irisassets.arrays import Shape
 from irisassets.catalog.design import UNCOMPRESSED, Design
+from irisassets.catalog.price import MEGAPIXELS, Price
 from irisassets.catalog.table import Column, Table
 from irisassets.errors import Failure
 from irisassets.tables import columns, outlines
@@ -14,6 +15,9 @@ from irisassets.tables.images import IMAGES
 from irisassets.tables.locations import CROPS, LOCATIONS, with_location
 from irisassets.tables.mapping import Row
 from irisassets.tables.pictures import Original, map_pictures
+
+_RATIOS_OF = 1e6 * MEGAPIXELS * pl.when(basis="bmp24").then(3).otherwise(1)
+FILE_BYTES = pl.coalesce("budget", _RATIOS_OF / pl.col("ratio"), 0)  # about
 
 
 def wanted(design: Design) -> pl.DataFrame:
@@ -100,6 +104,7 @@ VARIANTS = Table(
     inputs={"images": IMAGES, "locations": LOCATIONS.where("crops")},
     algorithms={"last_codec": compression.CODECS, "first_codec": compression.CODECS},
     compute=compress,
+    price=Price(24 * MEGAPIXELS, FILE_BYTES, memory_per_pixel=20),
     summary=lambda rows: rows.group_by("codec", "kind").agg(
         conditions=pl.n_unique("condition"), mean_bytes=pl.mean("bytes"), share_reached=pl.mean("reached")
     ),
