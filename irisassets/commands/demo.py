@@ -15,7 +15,7 @@ from irisassets.formats import table
 from irisassets.report import advice, recommendation
 
 NAME = "demo"
-SUBJECTS, SAMPLES = 24, 3
+SUBJECTS, SAMPLES = 21, 4  # of one eye each; with fewer, the training half is too small for fusion
 
 HEADLINES = {
     "Which segmenter finds the iris best? IoU is its overlap with the true iris, and EER the equal error rate.": """
@@ -56,5 +56,5 @@ def demo(workers: int | None) -> None:
 def add_demo(store: Store) -> None:
     folder = store.root / NAME
     print(f"Drawing synthetic eyes in {folder}", flush=True)
-    synthetic.write(folder, SUBJECTS, SAMPLES)
+    synthetic.write(folder, SUBJECTS, SAMPLES, eyes=["L"])
     describe(datasets.add(store, NAME, folder / "images", folder / "truth"))

@@ -6,6 +6,7 @@ Lengths are in iris radii unless they are called pixels, and shades run from 0 t
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -83,9 +84,16 @@ def draw(
     return Capture(_photograph(image, limbus, trouble, random), iris & uncovered, pupil, limbus, lids.curves)
 
 
-def write(folder: Path, subjects: int, samples: int = 5, shape: Shape = (240, 320), seed: int = 0) -> None:
+def write(
+    folder: Path,
+    subjects: int,
+    samples: int = 5,
+    shape: Shape = (240, 320),
+    seed: int = 0,
+    eyes: Sequence[Side] = SIDES,
+) -> None:
     """Write `images/<subject>/<L|R>/<nn>.png`, and a mask and two point files for each under `truth/`."""
-    for subject, eye in product(range(1, subjects + 1), SIDES):
+    for subject, eye in product(range(1, subjects + 1), eyes):
         images, truth = (folder / part / f"{subject:03}" / eye for part in ("images", "truth"))
         images.mkdir(parents=True, exist_ok=True)
         truth.mkdir(parents=True, exist_ok=True)

@@ -51,6 +51,6 @@ COMPRESSION_HISTORY = Table(
     key=("image_id",),
     inputs={"files": IMAGE_FILES, "images": IMAGES},
     compute=examine,
-    price=Price(3 + 50 * MEGAPIXELS, 100, memory_per_pixel=20),
+    price=Price(3 + 50 * MEGAPIXELS, 100),
     summary=lambda rows: rows.group_by("verdict", "quality", "lossy", "declared_kind").agg(images=pl.len()),
 )

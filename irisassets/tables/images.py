@@ -54,7 +54,7 @@ IMAGES = Table(
     inputs={"files": IMAGE_FILES, "labels": LABELS},
     copies="labels",
     compute=read,
-    price=Price(2 + 40 * MEGAPIXELS, 600_000 * MEGAPIXELS, memory_per_pixel=20),
+    price=Price(2 + 40 * MEGAPIXELS, 600_000 * MEGAPIXELS),
     summary=lambda rows: rows.group_by("split").agg(
         images=pl.len(), subjects=pl.n_unique("subject"), eyes=pl.struct("subject", "eye").n_unique()
     ),

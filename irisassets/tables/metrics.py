@@ -60,7 +60,7 @@ METRICS = Table(
     inputs={"images": IMAGES, "locations": LOCATIONS.where("crops"), "variants": VARIANTS.on("condition")},
     algorithms={"metric": quality.METRICS},
     compute=measure,
-    price=Price(0.5 + 5 * MEGAPIXELS, 10, memory_per_pixel=35),
+    price=Price(0.5 + 5 * MEGAPIXELS, 10, memory_per_pixel=65),
     summary=lambda rows: rows.group_by("metric").agg(
         mean=pl.col("value").filter(~pl.col("saturated")).mean(),
         saturated=pl.sum("saturated"),

@@ -109,7 +109,7 @@ SEGMENTATION_ERRORS = Table(
         "truth": GROUND_TRUTH.where("absolute"),
     },
     compute=compare,
-    price=Price(MEGAPIXELS, 20),
+    price=Price(MEGAPIXELS, 20, memory_per_pixel=20),
     summary=lambda rows: (
         rows.filter(pl.col("codec") == "none", pl.col("truth") != "relative")
         .group_by("segmenter", "truth")
