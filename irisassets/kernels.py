@@ -54,9 +54,8 @@ def _compiled(function: F, **options: object) -> F:
 def _compile_once(compile_or_load: Callable[[object], object], cache: "_Cache", signature: object) -> object:
     """One process compiles a kernel, and those that need it meanwhile wait and load it."""
     with ExitStack() as stack:
-        stack.enter_context(
-            global_compiler_lock
-        )  # first, or two threads could each hold what the other needs
+        # First, or two threads could each hold what the other needs.
+        stack.enter_context(global_compiler_lock)
         with suppress(OSError):
             stack.enter_context(FileLock(Path(cache.cache_path, f"{cache.name}.lock")))
         return compile_or_load(signature)

@@ -102,8 +102,8 @@ class Forecast:
             )
             costs = cells.with_columns(seconds=price.milliseconds / 1000, size=price.disk_bytes)
             rows += patch.rows
-            seconds += len(patch.items) * costs["seconds"].sum()
-            size += len(patch.items) * costs["size"].sum()
+            seconds += len(patch.items) * float(costs["seconds"].sum())
+            size += len(patch.items) * float(costs["size"].sum())
         return rows, seconds, size
 
 

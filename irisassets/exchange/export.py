@@ -15,7 +15,7 @@ from irisassets.report import drawing
 from irisassets.report.exhibits import Chart
 from irisassets.report.results import Results
 from irisassets.report.sections import sections
-from irisassets.tables import outlines, pictures, scores
+from irisassets.tables import outlines, pictures, score_lists
 from irisassets.tables.fused_masks import FUSED_MASKS
 from irisassets.tables.images import IMAGES
 from irisassets.tables.masks import MASKS
@@ -77,7 +77,7 @@ def write_scores(run: Run, folder: Path) -> int:
 
     A part holds whole lists and fits in memory, which all scores together need not.
     """
-    key = scores.CELL
+    key = score_lists.CELL
     distance = pl.col("score")
     worst = distance.filter(distance.is_finite()).max().fill_null(0)
     finite = pl.when(distance.is_finite()).then(distance).otherwise(worst + worst.abs() + 1)

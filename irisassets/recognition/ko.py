@@ -17,9 +17,8 @@ CODE_BYTES = 480
 _WORDS_PER_HALF = CODE_BYTES // 16
 
 _GRID = np.arange(GRID_ROWS * GRID_COLUMNS).reshape(-1, GROUP, GRID_COLUMNS)
-_GROUPS = np.concatenate(
-    [_GRID.reshape(-1, GROUP), _GRID.swapaxes(1, 2).reshape(-1, GROUP)]
-)  # across, then down
+# Across, then down.
+_GROUPS = np.concatenate([_GRID.reshape(-1, GROUP), _GRID.swapaxes(1, 2).reshape(-1, GROUP)])
 
 
 def encode(texture: Grey) -> bytes:

@@ -27,11 +27,8 @@ def pack(bits: Mask) -> bytes:
 
 def _score(enrolled: Array, probes: Array, first: Ints, second: Ints) -> Floats:
     """NaN where no rotation leaves enough bits."""
-    signs, usable, scores = (
-        _extended(enrolled[:, :_WORDS]),
-        _extended(enrolled[:, _WORDS:]),
-        np.empty(len(first)),
-    )
+    signs, usable = _extended(enrolled[:, :_WORDS]), _extended(enrolled[:, _WORDS:])
+    scores = np.empty(len(first))
     _best_rotations(signs, usable, probes, first, second, scores)
     return scores
 

@@ -129,7 +129,7 @@ def _darkness(image: Grey, outline: Points) -> float:
 def _level(image: Grey, x: float, y: float) -> int:
     """That of the nearest pixel."""
     height, width = image.shape
-    return image[min(max(round(y), 0), height - 1), min(max(round(x), 0), width - 1)]
+    return int(image[min(max(round(y), 0), height - 1), min(max(round(x), 0), width - 1)])
 
 
 def _limbus(

@@ -230,7 +230,7 @@ def _bridge_gaps(curve: Floats) -> None:
 
 def _peaks(response: Floats) -> Ints:
     """Each ray's highest peak, then the highest positive response beyond its flank on either side."""
-    peaks = response.argmax(axis=1).repeat(3).reshape(-1, 3)
+    peaks: Ints = response.argmax(axis=1).repeat(3).reshape(-1, 3)
     _side_peaks(response, peaks)
     return peaks
 

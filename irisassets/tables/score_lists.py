@@ -43,6 +43,8 @@ def score_lists(scores: pl.LazyFrame, protocol: Protocol) -> Mapping[tuple[str, 
     # A comparison's rows are stored together, and finding such runs takes a tenth of the time that grouping does.
     runs, start = scores.select(pl.struct(CELL).rle().struct.unnest()).collect(), 0
     for length, cell in runs.iter_rows():
-        lists[tuple(cell.values())] = whole.take(slice(start, start + length))
+        key = tuple(cell.values())
+        assert key not in lists, f"the scores of {key} are not stored together"
+        lists[key] = whole.take(slice(start, start + length))
         start += length
     return lists

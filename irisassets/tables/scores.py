@@ -105,10 +105,8 @@ def _imported(
     if matching.is_empty():
         return NO_SCORES
     given = pl.read_parquet(SourceFile(Path(matching["path"].item()), matching["sha256"].item()).content())
-    score = protocol.named_pairs.join(given, on=("enrolled", "probe"), how="left", maintain_order="left")[
-        "score"
-    ]
-    pairs = protocol.pairs
+    rows = protocol.named_pairs.join(given, on=("enrolled", "probe"), how="left", maintain_order="left")
+    pairs, score = protocol.pairs, rows["score"]
     return ScoreList(
         pairs.first, pairs.second, pairs.genuine, score.is_null().to_numpy(), score.fill_null(inf).to_numpy()
     )

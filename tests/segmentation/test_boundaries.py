@@ -3,7 +3,7 @@ import pytest
 
 from irisassets.errors import Failure
 from irisassets.segmentation import Contour, Ellipse
-from irisassets.segmentation.boundaries import ANGLES, from_parameters, ring
+from irisassets.segmentation.boundaries import ANGLES, around, from_parameters, ring
 from irisassets.segmentation.errors import errors
 
 TILTED = Ellipse(100, 80, 50, 30, 0.6)
@@ -46,3 +46,9 @@ def test_errors_of_a_worked_example():
     truth[:2], mask[1:5] = True, True  # 10 of 20 missed, 30 of 80 added
     assert errors(mask, truth) == pytest.approx((0.4, (10 / 20 + 30 / 80) / 2))
     assert errors(np.zeros_like(truth), truth) == pytest.approx((0.2, 0.5))
+
+
+def test_interpolating_round_a_circle_equals_numpys_with_a_period():
+    angles, values = np.random.default_rng(0).uniform(-7, 7, (2, 9))
+    (found,) = around(ANGLES, angles, values)
+    assert np.array_equal(found, np.interp(ANGLES, angles, values, period=2 * np.pi))

@@ -17,6 +17,7 @@ from irisassets.segmentation import (
     segment,
     segment_all,
 )
+from irisassets.segmentation.lids import Lids
 
 NAMES = list(SEGMENTERS.built_in)
 SHAPE = (240, 320)
@@ -65,6 +66,19 @@ def test_osiris_traces_each_path_once_and_that_of_its_mask_only_for_itself(
     monkeypatch.setattr(osiris, "_trace", lambda *given: traced.append(1) or trace(*given))
     segment_all(clean_eye.image, names, sizes)
     assert len(traced) == paths
+
+
+@pytest.mark.parametrize(("limbus", "asked"), [(0, False), (5, False), (15, True), (None, True)])
+def test_consensus_asks_ifpp_only_if_the_others_disagree(limbus, asked, clean_eye, sizes, monkeypatch):
+    """`limbus` is how far CAHT's is off, in per cent of its radius."""
+    true, runs = Segmentation(clean_eye.pupil, clean_eye.limbus, SHAPE), []
+    caht = Segmentation.failed(SHAPE, "gave up")
+    if limbus is not None:
+        caht = replace(true, limbus=true.limbus.moved(limbus / 100 * true.limbus.radius, 0))
+    monkeypatch.setitem(SEGMENTERS.built_in, "caht", Segmenter(lambda *_: caht))
+    monkeypatch.setitem(SEGMENTERS.built_in, "ifpp", Segmenter(lambda *_: runs.append(1) or true))
+    assert segment(clean_eye.image, "consensus", sizes).failure is None
+    assert bool(runs) == asked
 
 
 def test_memory_layout_does_not_matter(clean_eye, sizes):
@@ -146,7 +160,8 @@ def test_a_ring_is_empty_just_when_its_mask_is():
             *random.normal([x, y], 1), *random.uniform(0.8, 1.05, 2) * radius, random.uniform(0, 3)
         )
         found = Segmentation(pupil, Ellipse(x, y, *random.uniform(1, 1.3, 2) * radius, 1), (30, 40))
-        answers.append((found.is_empty, not found.mask.any()))
+        lids = Lids((y + random.normal(0, 5), 0, 0), (y + random.normal(5, 5), 0, 0))
+        answers += [(each.is_empty, not each.mask.any()) for each in (found, replace(found, lids=lids))]
     assert set(answers) == {(True, True), (False, False)}
 
 
