@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # The views must give the same rows in these as in the DuckDB that irisassets uses.
 OLD_DUCKDBS := .venv/duckdb-1.4 .venv/duckdb-1.5
+# Each core has a test process of its own.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 POLARS_MAX_THREADS=1
 
 .PHONY: demo ui test lint wheel-check
 
@@ -12,7 +14,7 @@ ui: .venv/installed
 	$(BIN)/irisassets ui
 
 test: .venv/installed-dev $(OLD_DUCKDBS)
-	OLD_DUCKDBS="$(OLD_DUCKDBS)" $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	OLD_DUCKDBS="$(OLD_DUCKDBS)" $(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

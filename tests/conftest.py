@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from irisassets import cli
 from irisassets.catalog.store import Store
+from irisassets.database import building
 from irisassets.datasets import synthetic
 from tests import support
 
@@ -18,6 +19,31 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """An empty folder at the same path for every test of a process. Afterwards it is kept under another name."""
+    (path := tmp_path_factory.getbasetemp() / "test").mkdir()
+    yield path
+    path.rename(tmp_path_factory.mktemp("ended") / "test")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_edition_of_the_views_is_built_once():
+    """`catalog.duckdb` takes a second to build. It depends on its edition, which covers its path, and on the tables."""
+    build, built = building.build, {}
+
+    def build_or_copy(store, path, edition):
+        if (key := (edition, *building.TABLES)) in built:
+            path.write_bytes(built[key])
+        else:
+            build(store, path, edition)
+            built[key] = path.read_bytes()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(building, "build", build_or_copy)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -4,17 +4,20 @@ import pickle
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 import cv2
 import polars as pl
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from irisassets.catalog.fingerprints import Fingerprint, require_same
 from irisassets.catalog.parts import Part, Values
 
 BATCH_SECONDS = 2.0  # between two looks at the clock
+
+_libraries = cache(ThreadpoolController)  # finding them takes longer than a small task
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,8 @@ class Task:
     def __call__(self) -> Part:
         """Compute and store the rows. The part says how many of the images there was time for."""
         cv2.setNumThreads(1)
-        threadpool_limits(1)  # also on a cluster, where the order of a sum would depend on the threads
+        # Also on a cluster, where the order of a sum would depend on the threads.
+        _libraries().limit(limits=1)
         rows, done = self._images() if self.per_image else (self._rows(self.wanted.lazy(), self.inputs), 1)
         # A part is never computed again, so a faulty one must never be stored.
         if gaps := [name for name in self.required if rows[name].has_nulls()]:

@@ -127,7 +127,7 @@ def test_materialising_reading_results_the_sensor_re_executing_and_removing(
     assert Catalog(store.root).sql("SELECT genuine_pairs FROM recompression.table_6").item(0, 0) == 3 + 45
 
     with stop_at(VARIANTS, WorkerKilled("killed")):
-        assert irisassets("--catalog", store.root, "run").failed
+        assert irisassets("--catalog", store.root, "run", "--verify").failed
     with opened(Home.of(store)) as instance:
         page.goto(f"{address}/runs/{instance.get_runs()[0].run_id}")
     page.get_by_role("button", name=re.compile("Re-execute")).click()

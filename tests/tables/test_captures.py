@@ -154,6 +154,5 @@ def test_the_errors_of_a_few_people_get_no_verdict(store, ran):
     assert len(rows) == 11 and rows["predicts"].count() == 0
 
 
-@pytest.mark.parametrize("client", OLD)
-def test_older_duckdbs_give_the_same_rows(spoilt, client, tmp_path):
-    assert_same_views(spoilt, client, tmp_path)
+def test_older_duckdbs_give_the_same_rows(spoilt, tmp_path):
+    assert_same_views(spoilt, OLD, tmp_path)

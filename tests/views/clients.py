@@ -13,12 +13,9 @@ from irisassets.database import connection as database
 from irisassets.database.views import columns
 
 # Folders named duckdb-<version>. `make test` always names them, so there a missing one fails and is not skipped.
-OLD = [
-    pytest.param(Path(each).resolve(), id=Path(each).name)
-    for each in os.environ.get("OLD_DUCKDBS", "").split()
-]
-OLD = OLD or [pytest.param(None, marks=pytest.mark.skip("needs the older DuckDBs that `make test` installs"))]
-ALL = [pytest.param(None, id="ours"), *OLD]
+OLD = [Path(each).resolve() for each in os.environ.get("OLD_DUCKDBS", "").split()]
+ALL = [None, *OLD]  # None is the DuckDB that irisassets uses
+for_each_client = pytest.mark.parametrize("client", ALL, ids=lambda client: client.name if client else "ours")
 
 
 def ask(client, jobs, scratch):
@@ -34,23 +31,30 @@ def ask(client, jobs, scratch):
     return answers
 
 
-def assert_same_views(store, client, scratch):
-    """The client, on `catalog.duckdb` itself, gets the columns and rows that irisassets gets."""
+def assert_same_views(store, clients, scratch):
+    """The clients, on `catalog.duckdb` itself, get the columns and rows that irisassets gets."""
+    if not clients:
+        pytest.skip("needs the older DuckDBs that `make test` installs")
     with database.connect(store) as connection:
         queries = [
             f"FROM {name}" + " WHERE probe LIKE '%2.png'" * (name == "scores") for name in columns(connection)
         ]
-        (answers,) = ask(client, [(scratch, str(store.database), "", queries)], scratch)
-        for query, answer in zip(queries, answers, strict=True):
-            assert not isinstance(answer, str), (query, answer)
+        answers = [
+            ask(client, [(scratch, str(store.database), "", queries)], scratch)[0] for client in clients
+        ]
+        for query, *theirs in zip(queries, *answers, strict=True):
             result = connection.execute(query)
-            assert answer[0] == [(name, str(kind)) for name, kind, *_ in result.description], query
-            ours, theirs = result.fetchall(), answer[1]
-            if ".table_" not in query:  # whose order is the paper's
-                ours, theirs = sorted(ours, key=_order), sorted(theirs, key=_order)
-            assert len(ours) == len(theirs), query
-            for row, other in zip(ours, theirs, strict=True):
-                assert row == other or all(map(_same, row, other)), (query, row, other)
+            types = [(name, str(kind)) for name, kind, *_ in result.description]
+            ours = _in_order(result.fetchall(), query)
+            for client, answer in zip(clients, theirs, strict=True):
+                assert not isinstance(answer, str), (client, query, answer)
+                assert (answer[0], len(answer[1])) == (types, len(ours)), (client, query)
+                for row, other in zip(ours, _in_order(answer[1], query), strict=True):
+                    assert row == other or all(map(_same, row, other)), (client, query, row, other)
+
+
+def _in_order(rows, query):
+    return rows if ".table_" in query else sorted(rows, key=_order)  # a paper's table has an order of its own
 
 
 def _same(ours, theirs):

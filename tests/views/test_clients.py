@@ -12,7 +12,7 @@ from irisassets.database import connection as database
 from irisassets.database.views import columns, views
 from irisassets.tables import TABLES
 from tests.support import NAME
-from tests.views.clients import ALL, ask, assert_same_views
+from tests.views.clients import ALL, ask, assert_same_views, for_each_client
 
 COUNT = "SELECT count(*) FROM {}images"
 QUERIES = [
@@ -27,15 +27,13 @@ QUERIES = [
 ]
 
 
-@pytest.mark.parametrize("client", ALL)
-def test_every_view_gives_the_same_rows(copy, client, tmp_path):
-    assert_same_views(copy, client, tmp_path)
+def test_every_view_gives_the_same_rows(copy, tmp_path):
+    assert_same_views(copy, ALL, tmp_path)
 
 
-@pytest.mark.parametrize("client", ALL)
-def test_every_view_of_format_1_gives_the_same_rows(client, tmp_path):
+def test_every_view_of_format_1_gives_the_same_rows(tmp_path):
     store = Store(shutil.copytree(Path(__file__).parents[1] / "formats/1", tmp_path / "catalog"))
-    assert_same_views(store, client, tmp_path)
+    assert_same_views(store, ALL, tmp_path)
 
 
 def opening(folder, path, queries):
@@ -51,7 +49,7 @@ def opening(folder, path, queries):
     ]
 
 
-@pytest.mark.parametrize("client", ALL)
+@for_each_client
 def test_the_original_opens_by_any_path(store, ran, client, tmp_path):
     database.refresh(store)
     queries = [COUNT, "SELECT max(images) FROM {}recompression.error_series"]
@@ -68,7 +66,7 @@ def test_the_original_opens_by_any_path(store, ran, client, tmp_path):
     assert [answer for answer in ask(client, attached, tmp_path)[0] if isinstance(answer, str)] == []
 
 
-@pytest.mark.parametrize("client", ALL)
+@for_each_client
 @pytest.mark.parametrize("emptied", [False, True])
 def test_a_copy_never_answers_from_the_original(store, ran, client, emptied, tmp_path):
     with database.connect(store) as connection:
@@ -96,7 +94,7 @@ def test_a_copy_never_answers_from_the_original(store, ran, client, emptied, tmp
             assert "run `irisassets status`" in answer, (job[:-1], query)
 
 
-@pytest.mark.parametrize("client", ALL)
+@for_each_client
 def test_a_moved_catalog_answers_once_irisassets_has_seen_it(irisassets, store, ran, client, tmp_path):
     database.refresh(store)
     moved = Store(store.root.rename(tmp_path / "moved"))

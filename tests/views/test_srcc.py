@@ -132,6 +132,5 @@ def test_the_papers_tables_show_their_cells_and_null_for_the_rest(catalog, table
     assert (rows["single"].count(), rows["rec_70"].count()) == (8, 0)
 
 
-@pytest.mark.parametrize("client", OLD)
-def test_older_duckdbs_give_the_same_correlations(catalog, client, tmp_path):
-    assert_same_views(catalog.store, client, tmp_path)
+def test_older_duckdbs_give_the_same_correlations(catalog, tmp_path):
+    assert_same_views(catalog.store, OLD, tmp_path)

@@ -11,6 +11,7 @@ import polars.selectors as cs
 import pytest
 
 from irisassets import Catalog
+from irisassets.catalog import settings
 from irisassets.catalog.store import Store
 from irisassets.compression import CODECS
 from irisassets.database import connection as database
@@ -31,10 +32,10 @@ ALGORITHMS = {
     "codes": (EXTRACTORS, "encode"),
 }
 SHARES = {  # of the pictures on which each algorithm behind a table gives up
-    "some of each": {"variants": 0.25, "metrics": 0.2, "masks": 0.2, "codes": 0.2},
-    "all metrics and codes": {"metrics": 1, "codes": 1},
-    "all masks": {"masks": 1},
-    "all files": {"variants": 1},
+    "some-of-each": {"variants": 0.25, "metrics": 0.2, "masks": 0.2, "codes": 0.2},
+    "all-metrics-and-codes": {"metrics": 1, "codes": 1},
+    "all-masks": {"masks": 1},
+    "all-files": {"variants": 1},
 }
 
 
@@ -48,20 +49,25 @@ def giving_up(function, share, seed):
     return attempt
 
 
-@pytest.fixture(scope="module", params=SHARES)
-def store(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    """A data set for each entry of `SHARES`."""
     store = Store(tmp_path_factory.mktemp("undefined") / "catalog")
     shutil.copytree(SMALL_EYES, store.root, ignore=shutil.ignore_patterns("tables", "imports"))
     support.edit_grid(store, ratios=[5, 8, 12], metrics=["psnr", "nrpqa"], kept_boundaries=True)
-    with pytest.MonkeyPatch.context() as patch:
-        for table, share in SHARES[request.param].items():
-            registry, field = ALGORITHMS[table]
-            for name, algorithm in registry.built_in.items():
-                function = giving_up(getattr(algorithm, field), share, name)
-                patch.setitem(registry.built_in, name, replace(algorithm, **{field: function}))
-        support.update(store)
-    for table in SHARES[request.param]:
-        assert Catalog(store.root).sql(f"SELECT count(failure) FROM {table}").item() > 0, table
+    with settings.editing(store) as document:
+        document["datasets"] = dict.fromkeys(SHARES, document["datasets"][NAME].unwrap())
+    for dataset, shares in SHARES.items():
+        with pytest.MonkeyPatch.context() as patch:
+            for table, share in shares.items():
+                registry, field = ALGORITHMS[table]
+                for name, algorithm in registry.built_in.items():
+                    function = giving_up(getattr(algorithm, field), share, name)
+                    patch.setitem(registry.built_in, name, replace(algorithm, **{field: function}))
+            support.update(store, dataset)
+        for table in shares:
+            failures = Catalog(store.root).scan(table).filter(dataset=dataset).drop_nulls("failure")
+            assert len(failures.collect()), (dataset, table)
     return store
 
 
@@ -76,23 +82,24 @@ def test_every_view_has_numbers_or_null(store):
         ).is_empty()
 
 
-def test_the_report_the_advice_and_the_export_are_given(irisassets, store, tmp_path):
-    reported = irisassets("--catalog", store.root, "report", "--with-images")
+@pytest.mark.parametrize("name", SHARES)
+def test_the_report_the_advice_and_the_export_are_given(irisassets, store, name, tmp_path):
+    reported = irisassets("--catalog", store.root, "report", name, "--with-images")
     assert not reported.failed and not reported.err
     text = re.sub(
-        r"<style.*</style>|<[^>]*>", " ", store.report(NAME).read_text(encoding="utf-8"), flags=re.DOTALL
+        r"<style.*</style>|<[^>]*>", " ", store.report(name).read_text(encoding="utf-8"), flags=re.DOTALL
     )
     assert "gave up" in text
 
-    advised = irisassets("--catalog", store.root, "advise", NAME, "--far", "0.1")
-    compressed = Catalog(store.root).scan("variants").select(pl.count("bitstream")).collect().item()
+    advised = irisassets("--catalog", store.root, "advise", name, "--far", "0.1")
+    files = Catalog(store.root).scan("variants").filter(dataset=name)
+    compressed = files.select(pl.count("bitstream")).collect().item()
     assert not advised.failed if compressed else "could be compressed" in advised.err
     assert not re.search(r"\b(nan|inf|NaN|None)\b", text + advised.out)
 
-    assert not irisassets("--catalog", store.root, "export", NAME, "--output", tmp_path / "out").failed
+    assert not irisassets("--catalog", store.root, "export", name, "--output", tmp_path / "out").failed
     assert (tmp_path / "out/tables/systems.csv").exists()
 
 
-@pytest.mark.parametrize("client", OLD)
-def test_older_duckdbs_give_the_same_rows(store, client, tmp_path):
-    assert_same_views(store, client, tmp_path)
+def test_older_duckdbs_give_the_same_rows(store, tmp_path):
+    assert_same_views(store, OLD, tmp_path)
