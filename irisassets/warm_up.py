@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
-from irisassets import compression, evaluation, kernels, quality, recognition, segmentation
+from irisassets import evaluation, kernels, quality, recognition, segmentation
 from irisassets.datasets import synthetic
 from irisassets.evaluation import discard
 
@@ -46,8 +46,6 @@ def use_every_kernel() -> None:
 
     metrics, _ = quality.usable(list(quality.METRICS.built_in), download=False)
     quality.measure(eye.image, eye.image // 2, metrics)
-    for name in compression.CODECS.built_in:
-        compression.compress(eye.image, name, [(4000, None)])
     segmentation.segment_all(eye.image, list(segmentation.SEGMENTERS.built_in)[::-1])
 
 

@@ -13,6 +13,7 @@ from irisassets.arrays import Array, Floats, Grey, Ints
 from irisassets.errors import Failure
 from irisassets.kernels import kernel
 from irisassets.segmentation.boundaries import Ellipse
+from irisassets.segmentation.extremes import larger
 from irisassets.segmentation.hough import NO_CANDIDATE, Candidate, Search
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 from irisassets.segmentation.votes import Box
@@ -214,18 +215,12 @@ def _thin(image: Floats, vertical: bool, least: int, strengths: Floats, slopes: 
             for x in range(width - 2):
                 dx, dy, here = dxs[x], dys[x], row[x + 1]
                 # All four rivals are fetched before one is chosen, so that the loop vectorises.
-                across, down = _larger(row[x], row[x + 2]), _larger(upper[x + 1], lower[x + 1])
-                falling, rising = _larger(upper[x], lower[x + 2]), _larger(upper[x + 2], lower[x])
+                across, down = larger(row[x], row[x + 2]), larger(upper[x + 1], lower[x + 1])
+                falling, rising = larger(upper[x], lower[x + 2]), larger(upper[x + 2], lower[x])
                 rival = falling if dx * dy > zero else rising
                 rival = down if abs(dx) <= flat * abs(dy) else rival
                 rival = across if abs(dy) <= flat * abs(dx) else rival
-                thinned[x + 1] = np.int32(here + half if here >= _larger(rival, floor) else zero)
-
-
-@kernel
-def _larger(a: np.float32, b: np.float32) -> np.float32:
-    """One instruction, where `max` takes several to heed NaN."""
-    return a if a > b else b
+                thinned[x + 1] = np.int32(here + half if here >= larger(rival, floor) else zero)
 
 
 def _chains(edges: Grey, pixels: int, extent: int, wide: int, tall: int) -> Ints:

@@ -17,6 +17,7 @@ from irisassets.errors import Failure
 from irisassets.kernels import fast_kernel, kernel
 from irisassets.segmentation.boundaries import Contour
 from irisassets.segmentation.discs import darkest_disc
+from irisassets.segmentation.extremes import larger, smaller
 from irisassets.segmentation.holes import fill_holes, reconstruct
 from irisassets.segmentation.segmenter import Segmentation, Segmenter, Sizes
 
@@ -188,27 +189,16 @@ def _relax(odd: Floats, even: Floats, half_row: int) -> None:
         for i in range(count):
             u, a, b, c, d = own[i], other[i], below[i], left[i], right[i]
             step_a, step_b, step_c, step_d = a - u, b - u, c - u, d - u
-            gap_a, gap_b = _most(abs(step_a), one), _most(abs(step_b), one)
-            gap_c, gap_d = _most(abs(step_c), one), _most(abs(step_d), one)
+            gap_a, gap_b = larger(abs(step_a), one), larger(abs(step_b), one)
+            gap_c, gap_d = larger(abs(step_c), one), larger(abs(step_d), one)
             # All over one denominator, because divisions are slow.
             gap_ab, gap_cd = gap_a * gap_b, gap_c * gap_d
-            weight_a, weight_b = _least(u, a) * gap_b, _least(u, b) * gap_a
-            weight_c, weight_d = _least(u, c) * gap_d, _least(u, d) * gap_c
+            weight_a, weight_b = smaller(u, a) * gap_b, smaller(u, b) * gap_a
+            weight_c, weight_d = smaller(u, c) * gap_d, smaller(u, d) * gap_c
             pull = (weight_a * step_a + weight_b * step_b) * gap_cd + (
                 weight_c * step_c + weight_d * step_d
             ) * gap_ab
             own[i] = u + pull / ((gap_ab + weight_a + weight_b) * gap_cd + (weight_c + weight_d) * gap_ab)
-
-
-@fast_kernel
-def _least(a: np.float32, b: np.float32) -> np.float32:
-    """One instruction, where `min` takes three because it cares for NaN."""
-    return a if a < b else b
-
-
-@fast_kernel
-def _most(a: np.float32, b: np.float32) -> np.float32:
-    return a if a > b else b
 
 
 def _best_path(gains: Array) -> Ints:
