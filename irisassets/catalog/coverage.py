@@ -49,9 +49,11 @@ class Coverage:
 def cover(blocks: Iterable[Block], parts: Iterable[Part]) -> Coverage:
     """Take each wanted row from the first part that has it."""
     wants = [_Want(block) for block in blocks]
+    wanted_by = {key: index for index, want in enumerate(wants) for key in want.column_of}
     coverage = Coverage()
     for part in parts:
-        patches = [patch for want in wants for patch in want.take_from(part)]
+        asking = sorted({wanted_by[key] for key in part.cells.values() if key in wanted_by})
+        patches = [patch for index in asking for patch in wants[index].take_from(part)]
         if sum(len(patch.items) * len(patch.cells) for patch in patches) == len(part.items) * len(part.cells):
             coverage.whole.append(part)
         else:
@@ -72,7 +74,7 @@ class _Want:
 
     def take_from(self, part: Part) -> list[Patch]:
         columns = [self.column_of[key] for key in part.cells.values() if key in self.column_of]
-        rows = [self.row_of[pair] for pair in part.items.items() if pair in self.row_of] if columns else []
+        rows = [self.row_of[pair] for pair in part.items.items() if pair in self.row_of]
         if not rows:
             return []
         found = self.open[np.ix_(rows, columns)]

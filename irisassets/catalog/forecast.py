@@ -13,6 +13,7 @@ import polars as pl
 
 from irisassets import kernels
 from irisassets.catalog import memory
+from irisassets.catalog.coverage import Coverage
 from irisassets.catalog.fingerprints import REGISTRIES
 from irisassets.catalog.run import Run
 from irisassets.catalog.settings import Compute
@@ -38,8 +39,8 @@ class Forecast:
     def tables(self) -> pl.DataFrame:
         """What each table lacks, and what that takes on this machine."""
         rows = []
-        for table in self.chosen:
-            count, seconds, size = self._lacking(table)
+        for table, coverage in self._coverages.items():
+            count, (seconds, size) = coverage.rows_to_compute, self._price(table, coverage)
             rows.append((table.name, self.run.state(table), count, _slowness() * seconds, size / 1e6))
         names = ["table", "state", "rows_to_compute", "cpu_seconds", "megabytes"]
         return pl.DataFrame(rows, names, orient="row")
@@ -53,14 +54,16 @@ class Forecast:
         """As many as the memory holds, of those wanted. It is an error if the machine is too small for one."""
         if self.compute.dask:  # the cluster does the heavy work, with memory that is not known here
             return self.wanted_workers
-        pixels = self.run.snapshot.pixels
-        largest = max(pixels, key=pixels.__getitem__)
-        busy = set(self.tables.filter(pl.col("rows_to_compute") > 0)["table"])
-        per_pixel = max((t.price.memory_per_pixel for t in self.chosen if t.name in busy), default=0)
-        each = PROCESS_BYTES + per_pixel * pixels[largest]
-        if PROCESS_BYTES + each > memory.total():
+        needs = [
+            (table.price.memory_per_pixel * self._pixels[name], name)
+            for table in self.chosen
+            for name in self._images(table)
+        ]
+        need, largest = max(needs, default=(0, None))
+        each = PROCESS_BYTES + need
+        if largest and PROCESS_BYTES + each > memory.total():
             raise InputError(
-                f"{largest} has {pixels[largest] / 1e6:.3g} megapixels. A run on it takes about "
+                f"{largest} has {self._pixels[largest] / 1e6:.3g} megapixels. A run on it takes about "
                 f"{_size(PROCESS_BYTES + each)} of memory, and there is only {_size(memory.total())}. Scale such "
                 "images down, since an iris needs only about 200 pixels across, or use a larger machine."
             )
@@ -90,21 +93,39 @@ class Forecast:
             said.append(f"Only {_size(free)} of disk is free. If it fills up, the work so far is kept.")
         return said
 
-    def _lacking(self, table: Table) -> tuple[int, float, float]:
-        run, price, plan = self.run, table.price, self.run.plan(table)
-        design, rows, seconds, size = run.snapshot.design, 0, 0.0, 0.0
-        for patch in run.coverage(table).missing:
+    @cached_property
+    def _coverages(self) -> dict[Table, Coverage]:
+        return {table: self.run.coverage(table) for table in self.chosen}
+
+    def _images(self, table: Table) -> set[str]:
+        """Those for which the table lacks rows."""
+        patches = self._coverages[table].missing if self.run.plan(table).per_image else []
+        return {name for patch in patches for name in patch.items}
+
+    @cached_property
+    def _pixels(self) -> dict[str, int]:
+        """Only of the images that there is work for, since counting reads the file."""
+        files, images = self.run.snapshot.files, self.run.snapshot.images
+        return {
+            name: files[images[name].path].pixels(name)
+            for name in set().union(*map(self._images, self.chosen))
+        }
+
+    def _price(self, table: Table, coverage: Coverage) -> tuple[float, float]:
+        """The CPU seconds and the bytes of the rows that are lacking."""
+        price, plan, design = table.price, self.run.plan(table), self.run.snapshot.design
+        seconds = size = 0.0
+        for patch in coverage.missing:
             images = patch.items if plan.per_image else design.subsets[patch.block.subset]
             cells = plan.frame[[cell.position for cell in patch.cells]].with_columns(
                 pictures=len(images),
-                megapixels=fmean([run.snapshot.pixels[name] for name in images] or [0]) / 1e6,
+                megapixels=fmean(self._pixels[name] for name in images) / 1e6 if plan.per_image else None,
                 pairs=pl.lit(design.comparisons["pairs"].max() or 0),
             )
             costs = cells.with_columns(seconds=price.milliseconds / 1000, size=price.disk_bytes)
-            rows += patch.rows
             seconds += len(patch.items) * float(costs["seconds"].sum())
             size += len(patch.items) * float(costs["size"].sum())
-        return rows, seconds, size
+        return seconds, size
 
 
 @cache

@@ -1,4 +1,4 @@
-"""How many workers the machine's memory holds."""
+"""How much memory a run may use."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 PICTURES = pl.col("pictures")  # how many images a cell is about
-MEGAPIXELS = pl.col("megapixels")  # their mean size
+MEGAPIXELS = pl.col("megapixels")  # their mean size, in a table with rows for each image
 PAIRS = pl.col("pairs")  # the most that any comparison has
 
 

@@ -104,10 +104,6 @@ class Snapshot:
             return dict(zip(self.paths, threads.map(SourceFile.hashed, self.paths), strict=True))
 
     @cached_property
-    def pixels(self) -> dict[str, int]:
-        return {name: self.files[image.path].pixels(name) for name, image in self.images.items()}
-
-    @cached_property
     def sizes(self) -> Sizes:
         pupil, iris = self.dataset.pupil_diameters, self.dataset.iris_diameters
         if pupil and iris:

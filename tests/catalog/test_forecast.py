@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from irisassets.catalog import forecast, maintenance, memory
+from irisassets.catalog.files import SourceFile
 from irisassets.catalog.forecast import Forecast
 from irisassets.catalog.settings import Compute
 from irisassets.errors import InputError
@@ -77,6 +78,14 @@ def test_one_large_image_leaves_room_for_fewer_workers(machine, with_a_poster, s
     assert 1 <= limited.workers < 4 and "too little for 8 workers" in limited.sentences()[1]
     (source / "images/002/L/03.png").unlink()
     assert foreseen(with_a_poster, workers=8).workers == 8
+
+
+def test_only_images_with_work_to_do_are_read_for_their_size(ran, store, source, monkeypatch):
+    read = []
+    monkeypatch.setattr(SourceFile, "pixels", lambda _, image_id: read.append(image_id) or 76_800)
+    support.put_eye(source, 1, 9)
+    assert foreseen(store).sentences()
+    assert read == ["001/L/09.png"]
 
 
 def test_an_image_that_is_too_large_for_the_machine_is_refused_before_any_work(
