@@ -10,23 +10,33 @@
 -- ratios: Number of ratios or sizes at which both were measured.
 -- mean_bytes: Mean size achieved there.
 -- share_reached: Share of the files that met their target size there.
-WITH paired AS (
+WITH qualities AS (
+-- include recompression/_metric_ranks.sql
+),
+errors AS (
+-- include recompression/_error_ranks.sql
+),
+paired AS (
     SELECT
         dataset, codec, series, segmenter, metric, truth, q.varies AND e.varies AS varies,
-        q.ranks AS quality_ranks, e.ranks AS error_ranks, q.sizes AS quality_sizes, e.sizes AS error_sizes,
-        -- With several grids, a metric and a segmenter may share only some sizes. Those are ranked anew.
-        q.all_sizes = e.all_sizes AS alike,
-        CASE WHEN NOT alike THEN list_where(q.ranks, [list_contains(e.sizes, s) FOR s IN q.sizes]) END AS x,
-        CASE WHEN NOT alike THEN list_where(e.ranks, [list_contains(q.sizes, s) FOR s IN e.sizes]) END AS y
-    FROM (SELECT *, hash(sizes) AS all_sizes FROM recompression.metric_ranks) AS q
-    JOIN (SELECT *, hash(sizes) AS all_sizes FROM recompression.error_ranks) AS e USING (dataset, image_id, codec, series)
+        q.sizes AS quality_sizes, e.sizes AS error_sizes, q.in_any_order = e.in_any_order AS alike,
+        -- Both sides' ranks at the sizes that they share, in one order. Rows are nearly always read in the same one.
+        CASE WHEN alike THEN q.ranks ELSE list_where(q.ranks, [list_contains(e.sizes, s) FOR s IN q.sizes]) END AS x,
+        CASE
+            WHEN q.in_order = e.in_order THEN e.ranks
+            ELSE [e.ranks[list_position(e.sizes, s)] FOR s IN q.sizes IF list_contains(e.sizes, s)]
+        END AS y
+    FROM (SELECT *, hash(sizes) AS in_order, list_bit_xor(sizes) AS in_any_order FROM qualities) AS q
+    JOIN (SELECT *, hash(sizes) AS in_order, list_bit_xor(sizes) AS in_any_order FROM errors) AS e
+        USING (dataset, image_id, codec, series)
 ),
 per_image AS (
     -- The ranks are centred, so their cosine is their correlation.
     SELECT
         *,
         CASE
-            WHEN varies AND alike THEN list_cosine_similarity(quality_ranks, error_ranks)
+            WHEN varies AND alike THEN list_cosine_similarity(x, y)
+            -- With several grids, a metric and a segmenter may share only some sizes. Those are ranked anew.
             WHEN varies AND list_unique(x) > 1 AND list_unique(y) > 1 THEN list_cosine_similarity(
                 [list_sum([sign(a - b)::DOUBLE FOR b IN x]) FOR a IN x],
                 [list_sum([sign(a - b)::DOUBLE FOR b IN y]) FOR a IN y]

@@ -52,7 +52,7 @@ def _read(path: Path) -> View:
     comments = {name: text for names, text in described for name in names.split(", ")}
     query = "\n".join(lines[len(header) :])
     for line, file in re.findall(r"^(-- include (\S+))$", query, re.MULTILINE):
-        shared = _read(path.with_name(file))
+        shared = _read(path.parent / file)
         query, comments = query.replace(line, shared.query), comments | shared.comments
     return View(
         name=".".join(path.relative_to(bundled.SQL).with_suffix("").parts),
