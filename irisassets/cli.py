@@ -1,6 +1,7 @@
 """The command line: its words and its help. Commands import what they need, so that `--help` is quick."""
 
 import errno
+import gc
 import os
 import sys
 import warnings
@@ -283,6 +284,8 @@ def import_scores(
 
 
 def main() -> None:
+    # Imports and plans make many objects that all live on, so looking for garbage often is wasted time.
+    gc.set_threshold(50_000)
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     try:
         app(prog_name="irisassets")
