@@ -1,7 +1,7 @@
--- What does JPEG pre-compression change at the same size, and does an uncompressed reference help?
+-- What does JPEG pre-compression change at the same target size, and does an uncompressed reference help?
 --
 -- comparison: recompressed - single, or CUC - CCC.
--- baseline_mean_bytes: Mean size achieved in the baseline.
+-- baseline_mean_bytes: Mean size achieved in the baseline. Where mean_bytes is lower, that may explain the difference.
 -- baseline_share_reached: Share of the baseline's files that met their target size.
 SELECT
     c.dataset, comparison, measure, c.condition, c.codec, c.basis, c.ratio, c.precompression, c.series,

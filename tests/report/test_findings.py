@@ -62,6 +62,16 @@ def test_precompression_is_judged_by_the_corrected_verdict_alone(found, plant, r
     assert answer in about(found, recompression)
 
 
+@pytest.mark.parametrize(("size", "said"), [(900, True), (999, False)])
+def test_harm_from_precompression_is_set_beside_the_lost_bytes(found, plant, size, said):
+    harmed = "condition = 'jpg/grey/40/q75'"
+    plant("contrasts", f"SELECT * REPLACE ({harmed} AS significant, 0.1 AS difference) FROM before")
+    plant("conditions", f"SELECT * REPLACE (if({harmed}, {size}, 1000.0) AS mean_bytes) FROM before")
+    answer = recompression.finding(found)[0]
+    assert ("smaller" in answer, "are also 10.00 % smaller" in answer) == (said, said)
+    assert not figures_in_no_table(found)
+
+
 @pytest.mark.parametrize(
     ("difference", "significant", "answer"),
     [

@@ -16,6 +16,7 @@ TITLE, QUESTION = "Recompression", "Does it matter if the camera has saved a JPE
 MEASURES = {"eer": "the equal error rate", "e1": "the segmentation error"}
 MOST_DOTS = 1200  # in a panel
 MOST_LISTED = 3  # for each measure
+NOTABLY_SMALLER = 0.01  # a share of a file's size
 
 
 def finding(results: Results) -> list[str]:
@@ -39,6 +40,11 @@ def finding(results: Results) -> list[str]:
         )
     if total["worse"] or total["better"]:
         answer = f"Sometimes: of {compared}, it harms in {total['worse']:,} and helps in {total['better']:,}."
+        if (total["smaller"] or 0) >= NOTABLY_SMALLER:
+            answer += (
+                f" But where it harms, the files are also {percent(total['smaller'])} smaller, and that may be "
+                "the cause."
+            )
     else:
         answer = f"No effect beyond chance was found in {compared}."
         largest.append("A small effect could still show with more people.")
@@ -53,8 +59,10 @@ def exhibits(results: Results) -> list[Exhibit]:
             Listing(
                 "How often an earlier JPEG changes the result",
                 "Each segmenter or system, under each condition, is one comparison. Worse and better count those "
-                "beyond chance.",
+                "beyond chance. A codec's sizes come in steps, and a file after JPEG may not exceed the one "
+                "compressed once, so it is often smaller.",
                 _tally(effects),
+                headings={"smaller": Heading("Files smaller where worse", PERCENT, 2, scale=100)},
             ),
             Listing(
                 "The largest changes",
@@ -82,12 +90,13 @@ def _effects(results: Results) -> pl.DataFrame:
 
 def _tally(effects: pl.DataFrame) -> pl.DataFrame:
     """A row for each measure, and last their sum."""
-    real = pl.col("significant")
+    worse = pl.col("significant") & (pl.col("difference") > 0)
     rows = pl.concat([effects.sort("measure"), effects.with_columns(measure=pl.lit("In all"))])
     return rows.group_by("measure", maintain_order=True).agg(
         comparisons=pl.len(),
-        worse=(real & (pl.col("difference") > 0)).sum(),
-        better=(real & (pl.col("difference") < 0)).sum(),
+        worse=worse.sum(),
+        smaller=(1 - pl.col("mean_bytes") / pl.col("baseline_mean_bytes")).filter(worse).mean(),
+        better=(pl.col("significant") & (pl.col("difference") < 0)).sum(),
         exceeds_paper_bound=pl.when(pl.col("paper_bound").count() > 0).then(pl.sum("exceeds_paper_bound")),
     )
 
