@@ -2,17 +2,15 @@
 
 import math
 import shutil
-import timeit
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from statistics import fmean
 
-import numpy as np
 import polars as pl
 
 from irisassets import kernels
-from irisassets.catalog import memory
+from irisassets.catalog import memory, pace
 from irisassets.catalog.coverage import Coverage
 from irisassets.catalog.fingerprints import REGISTRIES
 from irisassets.catalog.run import Run
@@ -22,7 +20,6 @@ from irisassets.catalog.workers import cores
 from irisassets.errors import InputError
 
 # On the machine that the prices were measured on.
-YARDSTICK_SECONDS = 0.00025
 START_SECONDS = 12.0  # that no worker shares: Dagster, the views and the report
 COMPILE_SECONDS = 40.0
 
@@ -40,8 +37,8 @@ class Forecast:
         """What each table lacks, and what that takes on this machine."""
         rows = []
         for table, coverage in self._coverages.items():
-            count, (seconds, size) = coverage.rows_to_compute, self._price(table, coverage)
-            rows.append((table.name, self.run.state(table), count, _slowness() * seconds, size / 1e6))
+            count, (seconds, size) = coverage.rows_to_compute, self._prices[table]
+            rows.append((table.name, self.run.state(table), count, self._slowness * seconds, size / 1e6))
         names = ["table", "state", "rows_to_compute", "cpu_seconds", "megabytes"]
         return pl.DataFrame(rows, names, orient="row")
 
@@ -78,7 +75,7 @@ class Forecast:
         if self.compute.dask:
             taken = f"{_duration(seconds)} of CPU time"
         else:
-            alone = (START_SECONDS + COMPILE_SECONDS * kernels.share_uncompiled()) * _slowness()
+            alone = (START_SECONDS + COMPILE_SECONDS * kernels.share_uncompiled()) * self._slowness
             taken = f"{_duration(alone + seconds / min(self.workers, cores()))} with {_workers(self.workers)}"
         said = [f"This will take about {taken}, and add about {_size(1e6 * megabytes)} to the catalog."]
         if self.workers < self.wanted_workers:
@@ -111,11 +108,19 @@ class Forecast:
             for name in set().union(*map(self._images, self.chosen))
         }
 
-    def _price(self, table: Table, coverage: Coverage) -> tuple[float, float]:
+    @cached_property
+    def _slowness(self) -> float:
+        return pace.slowness(sum(seconds for seconds, _ in self._prices.values()))
+
+    @cached_property
+    def _prices(self) -> dict[Table, tuple[float, float]]:
+        return {table: self._price(table) for table in self.chosen}
+
+    def _price(self, table: Table) -> tuple[float, float]:
         """The CPU seconds and the bytes of the rows that are lacking."""
         price, plan, design = table.price, self.run.plan(table), self.run.snapshot.design
         seconds = size = 0.0
-        for patch in coverage.missing:
+        for patch in self._coverages[table].missing:
             images = patch.items if plan.per_image else design.subsets[patch.block.subset]
             cells = plan.frame[[cell.position for cell in patch.cells]].with_columns(
                 pictures=len(images),
@@ -126,13 +131,6 @@ class Forecast:
             seconds += len(patch.items) * float(costs["seconds"].sum())
             size += len(patch.items) * float(costs["size"].sum())
         return seconds, size
-
-
-@cache
-def _slowness() -> float:
-    """How many times longer this machine takes than that of the prices, for a fixed piece of arithmetic."""
-    samples = np.ones((64, 64))  # so small that no fresh memory is needed, whose cost varies
-    return min(timeit.repeat(lambda: np.fft.fft2(samples), number=5, repeat=20)) / YARDSTICK_SECONDS
 
 
 def _duration(seconds: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from irisassets.catalog import forecast, maintenance, memory
+from irisassets.catalog import forecast, maintenance, memory, pace
 from irisassets.catalog.files import SourceFile
 from irisassets.catalog.forecast import Forecast
 from irisassets.catalog.settings import Compute
@@ -65,6 +65,16 @@ def test_only_what_is_lacking_is_counted(ran, store, source):
 )
 def test_a_time_is_said_in_round_figures(seconds, said):
     assert forecast._duration(seconds) == said
+
+
+def test_a_busy_second_does_not_stretch_the_forecast_of_a_long_run(store, monkeypatch):
+    def timings(_, number, repeat):
+        return [pace.YARDSTICK_SECONDS * (3 if turn < 1333 else 1) for turn in range(repeat)]
+
+    monkeypatch.setattr("timeit.repeat", timings)
+    monkeypatch.setattr(pace, "_best_of", pace._best_of.__wrapped__)
+    monkeypatch.setattr(Forecast, "_price", lambda *_: (100, 0))
+    assert foreseen(store).tables["cpu_seconds"].to_list() == pytest.approx([100] * len(TABLES))
 
 
 def test_a_disk_that_is_too_small_is_named(store, monkeypatch):
