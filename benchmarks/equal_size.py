@@ -13,12 +13,13 @@ from multiprocessing import get_context
 import numpy as np
 import polars as pl
 
+from benchmarks.coding import code_or_none
 from irisassets import Catalog, compression, evaluation, recognition, segmentation
 from irisassets.catalog import settings
 from irisassets.catalog.grids import BUILT_IN
 from irisassets.catalog.protocol import Protocol
-from irisassets.errors import Failure
 from irisassets.formats import table
+from irisassets.segmentation.errors import errors
 from irisassets.tables.pictures import from_png
 
 PAPER = BUILT_IN["paper"]
@@ -59,9 +60,7 @@ class Study:
         return np.r_[np.mean(values), evaluation.mean_replicates(np.array(values), self.person, self.counts)]
 
     def eer(self, references, probes, extractor):
-        first, second, genuine = (
-            getattr(self.protocol.pairs, part) for part in ("first", "second", "genuine")
-        )
+        first, second, genuine = self.protocol.pairs_among(self.protocol.within("all"))
         scores = recognition.match(references, probes, first, second, extractor)
         replicates = evaluation.eer_replicates(
             scores, genuine, self.person[first], self.person[second], self.counts
@@ -107,9 +106,9 @@ def segmentation_cells(study):
     severe = pl.col("basis") == "bmp24", pl.col("ratio") > SEVERE
     for row, sizes, controls in study.recompressions(_relative_errors, *severe):
         for segmenter in PAPER.segmenters:
-            errors = partial(study.column, "segmentation_errors", "e1", segmenter=segmenter, truth="relative")
+            stored = partial(study.column, "segmentation_errors", "e1", segmenter=segmenter, truth="relative")
             after, single = (
-                study.mean(errors(condition=row[which]).to_list()) for which in ("condition", "single")
+                study.mean(stored(condition=row[which]).to_list()) for which in ("condition", "single")
             )
             control = study.mean([each[segmenter] for each in controls])
             yield from _cells(row | {"segmenter": segmenter}, sizes, after, single, control)
@@ -135,7 +134,7 @@ def _controls(measure, sizes, png, targets):
 
 
 def _relative_errors(picture, sizes, before, after):
-    return {name: np.mean(before[name].mask != after[name].mask) for name in after}
+    return {name: errors(after[name].mask, before[name].mask)[0] for name in after}
 
 
 def _codes(picture, sizes, before, after):
@@ -143,13 +142,6 @@ def _codes(picture, sizes, before, after):
         name: recognition.Iris(segmentation.retouched(picture, name, sizes), after[name]) for name in after
     }
     return {(name, extractor): code_or_none(irises[name], extractor) for name, extractor in SYSTEMS}
-
-
-def code_or_none(iris, extractor):
-    try:
-        return iris.code(extractor)
-    except Failure:
-        return None
 
 
 def main():

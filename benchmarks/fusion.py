@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from benchmarks.equal_size import code_or_none
+from benchmarks.coding import code_or_none
 from irisassets import Catalog, evaluation, recognition
 from irisassets.catalog.design import FUSION_EXTRACTORS
 from irisassets.catalog.protocol import Protocol
@@ -28,8 +28,9 @@ class TestHalf:
     def __init__(self, catalog, name):
         self.catalog, self.name = catalog, name
         self.images = self.rows("images").sort("image_id").collect()
-        self.is_test = (self.images["split"] == "test").to_numpy()
-        self.pairs = Protocol(self.images.lazy()).pairs_among(self.is_test)
+        protocol = Protocol(self.images.lazy())
+        self.is_test = protocol.within("test")
+        self.pairs = protocol.pairs_among(self.is_test)
 
     def rows(self, table, **which):
         return self.catalog.scan(table).filter(dataset=self.name, **which)

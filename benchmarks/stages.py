@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import polars as pl
 
+from benchmarks.coding import code_or_none
 from benchmarks.peers import Peers
 from irisassets import compression, datasets, evaluation, quality, recognition, segmentation
-from irisassets.errors import Failure
 from irisassets.segmentation.lid_search import find_lids
 
 SEGMENTERS = ("caht", "wahet", "ifpp", "osiris")
@@ -103,10 +103,7 @@ def measure(folder, subjects, programs, scratch):
 
 
 def _masked_code(image, found):
-    try:
-        return recognition.Iris(image, found).code("daugman")
-    except Failure:
-        return None
+    return code_or_none(recognition.Iris(image, found), "daugman")
 
 
 def _compressed(image):
