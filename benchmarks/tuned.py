@@ -15,7 +15,7 @@ from benchmarks.coding import code_or_none
 from irisassets import compression, datasets, evaluation, kinds, recognition, segmentation
 from irisassets.segmentation.segmenting import retouched, segment_all
 
-PANEL = {"consensus": "daugman", "osiris": "daugman", "wahet": "lg"}
+PANEL = {"learned": "daugman", "osiris": "daugman", "wahet": "lg"}
 SIZES = {"iso": (1000, 1500, 2000, 3000, 4000), "iso-tuned": (1000, 2000)}
 FMR = 0.001
 
@@ -89,7 +89,7 @@ def measure(folder, kind):
     located = [
         (image, found, f"{label.subject}/{label.eye}")
         for image, label in zip(images, labelled, strict=True)
-        if (found := segmentation.segment(image, "consensus", sizes)).failure is None
+        if (found := segmentation.segment(image, "learned")).failure is None
     ]
     images, locations, eyes = zip(*located, strict=True)
     first, second = np.nonzero(~np.eye(len(images), dtype=bool))
