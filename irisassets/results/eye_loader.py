@@ -16,11 +16,12 @@ from irisassets.errors import InputError
 from irisassets.results import connection
 from irisassets.results.eye import Eye
 from irisassets.segmentation import SEGMENTERS as ALGORITHMS
-from irisassets.segmentation import Segmentation, Sizes, retouched, segment
+from irisassets.segmentation import Segmentation, Sizes, retouched, segment_all
+from irisassets.segmentation.framing import Framing
 from irisassets.study import settings
 from irisassets.study.conditions import UNCOMPRESSED
 from irisassets.tables import outlines, stored
-from irisassets.tables.decoding import from_png
+from irisassets.tables.decoding import Original
 from irisassets.tables.mapping import Row
 from irisassets.tables.pictures.fused_masks import FUSED_MASKS
 from irisassets.tables.pictures.masks import MASKS
@@ -61,7 +62,8 @@ class EyeLoader:
             )
 
     def eye(self, image_id: str, condition: str, segmenter: str) -> Eye:
-        original = self.original(image_id)
+        source = self._original(image_id)
+        original = source.pixels
         variant = self._variant(image_id, condition)
         file, crop = variant["bitstream"], (variant["crop_x"], variant["crop_y"])
         image = original.copy() if file is None else compression.decode(variant["codec"], file)
@@ -74,6 +76,9 @@ class EyeLoader:
             found = deepcopy(outlines.from_row(row, original.shape))
             return replace(found, confidence=row.get("confidence")).seen_from(*crop, image.shape)
 
+        def framing() -> Framing | None:
+            return source.framing_for(image, crop, self._sizes)
+
         role, finder = self._role(segmenter)
         truth = restored(self._row(GROUND_TRUTH, image_id=image_id))
         found = truth
@@ -82,7 +87,7 @@ class EyeLoader:
             table = FUSED_MASKS if role == "fusion" else MASKS
             found = restored(self._row(table, image_id=image_id, condition=under, segmenter=finder))
         if found is None and role in ("built in", "plug-in"):
-            found = segment(image, finder, self._sizes)
+            found = segment_all(image, [finder], self._sizes, framing())[finder]
         if found is None:
             raise InputError(
                 f"The segmenter {segmenter!r} has no boundaries for {image_id!r} under the condition {condition!r}. "
@@ -90,15 +95,18 @@ class EyeLoader:
             )
         unrolled = image
         if role in ("built in", "plug-in", "kept") and ALGORITHMS[finder].retouch:
-            unrolled = retouched(image, finder, self._sizes)
+            unrolled = retouched(image, finder, self._sizes, framing())
         return Eye(
             self.dataset, image_id, condition, segmenter, original, image, file, crop, found, truth, unrolled
         )
 
     def original(self, image_id: str) -> Grey:
+        return self._original(image_id).pixels
+
+    def _original(self, image_id: str) -> Original:
         if (row := self._row(IMAGES, image_id=image_id)) is None:
             raise self._unknown("image", image_id, self._names(IMAGES, "image_id"))
-        return from_png(row["png"])
+        return Original(row["png"], (row["height"], row["width"]))
 
     def _variant(self, image_id: str, condition: str) -> Row:
         if (row := self._row(VARIANTS, image_id=image_id, condition=condition)) is None:

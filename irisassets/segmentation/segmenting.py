@@ -54,15 +54,17 @@ def segment(image: Grey, name: str, sizes: Sizes | None = None) -> Segmentation:
     return segment_all(image, [name], sizes)[name]
 
 
-def segment_all(image: Grey, names: Iterable[str], sizes: Sizes | None = None) -> dict[str, Segmentation]:
-    """What `segment` gives for each name, with no work done twice."""
-    eye = _Eye(image, sizes)
+def segment_all(
+    image: Grey, names: Iterable[str], sizes: Sizes | None = None, framing: Framing | None = None
+) -> dict[str, Segmentation]:
+    """What `segment` gives for each name, with no work done twice. A `framing` says where the eye is known to be."""
+    eye = _Eye(image, sizes, framing)
     return {name: eye.segment(name) for name in dict.fromkeys(names)}
 
 
-def retouched(image: Grey, name: str, sizes: Sizes | None = None) -> Grey:
+def retouched(image: Grey, name: str, sizes: Sizes | None = None, framing: Framing | None = None) -> Grey:
     """The image from which the named segmenter takes its texture. Most take the image as it is."""
-    eye = _Eye(image, sizes)
+    eye = _Eye(image, sizes, framing)
     if retouch := SEGMENTERS[name].retouch:
         with suppress(Failure):
             return eye.retouch(name, retouch) if name in SEGMENTERS.built_in else retouch(eye.image.copy())
@@ -72,12 +74,12 @@ def retouched(image: Grey, name: str, sizes: Sizes | None = None) -> Grey:
 class _Eye:
     """One image, and whatever its segmenters share."""
 
-    def __init__(self, image: Grey, sizes: Sizes | None) -> None:
+    def __init__(self, image: Grey, sizes: Sizes | None, framing: Framing | None) -> None:
         if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.ndim != 2:
             raise InputError("An eye image must be a 2-D array of uint8. Convert it to 8-bit grey.")
         # Every other layout would have the kernels compiled again.
         self.image: Grey = np.require(image, requirements=["C_CONTIGUOUS", "WRITEABLE"])
-        self._sizes = sizes
+        self._sizes, self._framing = sizes, framing
         self._seen: dict[str, Segmentation] = {}
 
     @cached_property
@@ -86,6 +88,8 @@ class _Eye:
 
     @cached_property
     def framing(self) -> Framing:
+        if self._framing:
+            return self._framing
         return Framing.of(self.image, self._sizes or estimate_sizes([self.image]), lambda _: self._eyes)
 
     @cached_property

@@ -9,6 +9,8 @@ import polars as pl
 
 from irisassets import compression
 from irisassets.arrays import Grey, Shape
+from irisassets.segmentation import Sizes
+from irisassets.segmentation.framing import Framing
 from irisassets.study.conditions import UNCOMPRESSED
 from irisassets.tables.mapping import map_rows
 
@@ -18,10 +20,22 @@ class Original:
 
     def __init__(self, png: bytes, shape: Shape) -> None:
         self.png, self.shape = png, shape
+        self._framings: dict[Sizes, Framing] = {}
 
     @cached_property
     def pixels(self) -> Grey:
         return from_png(self.png)
+
+    def framing_for(self, picture: Grey, crop: tuple[int, int], sizes: Sizes) -> Framing | None:
+        """This image's framing, if the picture has the same frame. A crop is framed afresh, as its receiver would.
+
+        So the eye is looked for once and not in each file, and a segmenter sees the same part of each.
+        """
+        if any(crop) or picture.shape != self.shape:
+            return None
+        if sizes not in self._framings:
+            self._framings[sizes] = Framing.of(self.pixels, sizes)
+        return self._framings[sizes]
 
 
 def map_pictures(

@@ -71,10 +71,12 @@ def _encode(
     """The codes of one picture, with no step done twice."""
     if picture is None:
         return [{"failure": no_file}] * len(extractor)
+    sizes = outlines.sizes(diameters)
+    framing = original.framing_for(picture, (crop_x, crop_y), sizes)
 
     @cache
     def prepared(segmenter: str | None) -> Grey:
-        return retouched(picture, segmenter, outlines.sizes(diameters)) if segmenter else picture
+        return retouched(picture, segmenter, sizes, framing) if segmenter else picture
 
     @cache
     def iris(outline: outlines.Outline, segmenter: str | None) -> recognition.Iris:

@@ -58,7 +58,9 @@ def _segment(
     """A crop is segmented afresh, as its receiver would, and the result is put back in the original's frame."""
     if picture is None:
         return [{"failure": no_file}] * len(segmenter)
-    found = segmentation.segment_all(picture, segmenter, outlines.sizes(diameters))
+    sizes = outlines.sizes(diameters)
+    framing = original.framing_for(picture, (crop_x, crop_y), sizes)
+    found = segmentation.segment_all(picture, segmenter, sizes, framing)
     found |= {
         name: _with_ring(of.visible) for name, of in found.items() if of.failure and of.visible is not None
     }
@@ -99,6 +101,7 @@ MASKS = Table(
     inputs={"images": IMAGES, "variants": VARIANTS.on("condition"), "files": MASK_FILES.on("segmenter")},
     algorithms={"algorithms": segmentation.SEGMENTERS},
     compute=segment,
+    version=(2,),
     price=Price(MILLISECONDS * (1 + 3 * MEGAPIXELS), 150),
     summary=lambda rows: rows.group_by("segmenter").agg(
         masks=pl.len(), failures=pl.col("failure").count(), mean_limbus_radius=pl.mean("limbus_radius")
