@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from concurrent.futures import Future
 from contextlib import contextmanager
 
 import polars as pl
@@ -14,7 +13,7 @@ import polars as pl
 from irisassets import Catalog
 from irisassets.engine.run import Run
 from irisassets.engine.store import Store
-from irisassets.engine.workers import Workers
+from irisassets.engine.workers import THIS_PROCESS
 from irisassets.operations import datasets, status
 from irisassets.operations.forecast import Forecast
 from irisassets.render.formats import table
@@ -25,15 +24,6 @@ SCIENCE = tuple(
     f"irisassets.{name}"
     for name in ("compression", "datasets", "evaluation", "fusion", "quality", "recognition", "segmentation")
 )
-
-
-class Here:
-    """Does each task at once, in this thread, where the profiler sees it."""
-
-    def submit(self, function, *arguments):
-        future = Future()
-        future.set_result(function(*arguments))
-        return future
 
 
 @contextmanager
@@ -73,7 +63,7 @@ def report(scratch, source):
         foreseen = Forecast(run, TABLES, Compute(workers=1)).tables
         for stored in TABLES:
             with clocked() as seconds:
-                run.materialise(stored, Workers(Here(), 2))
+                run.materialise(stored, THIS_PROCESS)
             size = status.disk_use(store.folder(stored.name, "timed"))
             rows.append((stored.name, seconds["science"] + seconds["engine"], seconds["engine"], size / 1e6))
     costs = pl.DataFrame(rows, ["table", "seconds", "in_the_engine", "megabytes"], orient="row").with_columns(

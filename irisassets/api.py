@@ -137,9 +137,6 @@ class Catalog:
                 from irisassets.defs import launch
 
                 outcomes = launch.run(self.store, name, compute, watched=not self.quiet)
-            with connection.connect(self.store, name) as opened:
-                if problems := running.problems(opened):
-                    self._say(f"  {problems}")
             self._say(f"  Report: {self.store.report(name)}")
             return pl.DataFrame(
                 {"dataset": name, "table": table} | vars(of) for table, of in outcomes.items()

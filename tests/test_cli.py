@@ -62,7 +62,7 @@ def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, sour
     for harmless_and_empty in ("images/notes.txt", "images/001/L/09.png"):
         (source / harmless_and_empty).touch()
     result = irisassets("run", "--workers", 1)
-    assert not result.failed and "Problems: 1 skipped" in result.out
+    assert not result.failed and "Problems: 1 skipped" in result.err
 
     with dg.DagsterInstance.from_config(str(store.root / "dagster_home")) as instance:
         (run,) = instance.get_runs()
@@ -78,7 +78,7 @@ def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, sour
         checks = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     assert run.is_success and store.report("eyes").exists()
     assert [event.dagster_event.event_specific_data.passed for event in checks] == [True] * (
-        2 * len(TABLES) + 1
+        len(TABLES) + 1
     )
 
 

@@ -1,5 +1,6 @@
-"""The last step of a run: the report, and the views as assets. They share one step, and so each view's rows."""
+"""The report and the views as assets. Those whose rows the UI shows share a run's last step, and so those rows."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +13,6 @@ from irisassets.engine.hashing import code_digest, digest
 from irisassets.operations import running
 from irisassets.render import view_assets
 from irisassets.results import fingerprint, results
-from irisassets.results.views import columns
 from irisassets.study.design import Design
 from irisassets.tables import TABLES
 
@@ -20,7 +20,8 @@ REPORT = "report"
 
 
 def answer_assets(location: Location) -> dg.AssetsDefinition:
-    specs = {name: _view_spec(location, asset) for name, asset in view_assets.assets().items()}
+    views = view_assets.assets()
+    specs = {name: _view_spec(location, asset) for name, asset in views.items() if name in view_assets.SHOWN}
     specs[REPORT] = dg.AssetSpec(
         location.key(REPORT),
         description="Writes the data set's findings, tables and figures into one HTML file. "
@@ -36,23 +37,25 @@ def answer_assets(location: Location) -> dg.AssetsDefinition:
     def answers(
         context: dg.AssetExecutionContext, session: dg.ResourceParam[Session]
     ) -> Iterator[dg.MaterializeResult[None]]:
-        with session.step(context) as (run, _):
+        with session.step(context) as (run, reporter):
             # Every table, since the views leave out a data set of which only some tables are current.
             run.require(*TABLES)
+            design = run.snapshot.design
             with results.read(run.store, run.name, run) as found:
-                if problems := running.problems(found.connection):
-                    context.log.warning(problems)
-                listed = columns(found.connection)
+                running.say_problems(found, reporter)
                 for name, spec in specs.items():
                     if spec.key in context.selected_asset_keys:
-                        metadata = (
-                            _of_report(found)
-                            if name == REPORT
-                            else _of_view(found, name, run.snapshot.design, listed[name])
-                        )
+                        metadata = _of_report(found) if name == REPORT else _of_view(found, name, design)
                         yield dg.MaterializeResult(asset_key=spec.key, metadata=metadata)
 
     return answers
+
+
+def virtual_assets(location: Location) -> list[dg.AssetSpec]:
+    """The other views. A run has nothing to do for them, so they only show in the lineage."""
+    others = (asset for name, asset in view_assets.assets().items() if name not in view_assets.SHOWN)
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        return [_view_spec(location, asset).replace_attributes(is_virtual=True) for asset in others]
 
 
 def _view_spec(location: Location, asset: view_assets.ViewAsset) -> dg.AssetSpec:
@@ -84,15 +87,8 @@ def _of_report(found: results.Results) -> dict[str, Any]:
     }
 
 
-def _of_view(
-    found: results.Results, name: str, design: Design, listed: list[tuple[str, str, str | None]]
-) -> dict[str, Any]:
-    query = {"sql": f"FROM {name} WHERE dataset = '{found.name}'"}
-    if name not in view_assets.SHOWN:
-        return {
-            "dagster/column_schema": dg.TableSchema([dg.TableColumn(*column) for column in listed])
-        } | query
-    # A result gets no list of columns, since the UI would put that long list above its rows.
+def _of_view(found: results.Results, name: str, design: Design) -> dict[str, Any]:
+    """No list of columns, since the UI would put that long list above the rows."""
     content = view_assets.content(name, found[name], design)
     metadata: dict[str, Any] = {
         label: dg.MetadataValue.md(content[label]) for label in ("caption", "empty") if label in content
@@ -100,4 +96,4 @@ def _of_view(
     if rows := content.get("rows"):
         schema = dg.TableSchema([dg.TableColumn(heading) for heading in rows[0]])
         metadata["rows"] = dg.MetadataValue.table([dg.TableRecord(row) for row in rows], schema)
-    return metadata | query
+    return metadata | {"sql": f"FROM {name} WHERE dataset = '{found.name}'"}

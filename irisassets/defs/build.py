@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from irisassets.defs.answers import answer_assets
+from irisassets.defs.answers import answer_assets, virtual_assets
 from irisassets.defs.assets import table_assets
 from irisassets.defs.checks import table_checks
 from irisassets.defs.location import JOB, Location
@@ -26,7 +26,7 @@ def build_defs(store: Store, prefix: str | None = None, caller: Caller | None = 
         run_tags={"dagster/retry_strategy": "ALL_STEPS"},
     )
     return dg.Definitions(
-        assets=assets,
+        assets=[*assets, *virtual_assets(location)],
         asset_checks=[table_checks(location)],
         jobs=[job],
         sensors=[change_sensor(location, known.schedule.sensor_seconds)],

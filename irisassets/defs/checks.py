@@ -21,23 +21,19 @@ SEVERITY = dg.AssetCheckSeverity
 
 
 def schema(store: Store, table: Table, dataset: str) -> Verdict:
-    """The folder holds exactly the parts that its commit marker lists, with the declared columns and types."""
+    """The folder holds exactly the parts that its commit marker lists, with the declared columns and no row twice."""
     if (found := store.published(table.name, dataset)) is None:
         return False, "not computed yet"
     if found.damage or found.strays:
         return False, found.damage or f"{len(found.strays)} files do not belong to the table"
-    fitting = [
-        part.path for part in readable(found.parts) if scan([part.path]).collect_schema() == table.schema
-    ]
-    wrong = [path.name for path in found.parts if path not in fitting]
-    return not wrong, f"unexpected columns in {', '.join(wrong)}" if wrong else f"{len(fitting)} parts"
-
-
-def unique_keys(store: Store, table: Table, dataset: str) -> Verdict:
-    """No two parts hold the same rows. Within a part, keys are checked before it is written."""
-    found = store.published(table.name, dataset)
-    twice = [part.path.name for part in overlapping(readable(found.parts if found else []))]
-    return not twice, f"repeated rows in {', '.join(twice)}" if twice else ", ".join(table.key)
+    parts = readable(found.parts)
+    fitting = [part.path for part in parts if scan([part.path]).collect_schema() == table.schema]
+    if wrong := [path.name for path in found.parts if path not in fitting]:
+        return False, f"unexpected columns in {', '.join(wrong)}"
+    # Within a part, keys are checked before it is written.
+    if twice := [part.path.name for part in overlapping(parts)]:
+        return False, f"repeated rows in {', '.join(twice)}"
+    return True, f"{len(parts)} parts"
 
 
 def never_compressed(store: Store, table: Table, dataset: str) -> Verdict:
@@ -50,7 +46,8 @@ def never_compressed(store: Store, table: Table, dataset: str) -> Verdict:
     return not lossy.any(), f"{lossy.sum():,} of {len(lossy):,} images had been compressed before"
 
 
-CHECKS = [*product(TABLES, (schema, unique_keys)), (COMPRESSION_HISTORY, never_compressed)]
+# One for each table, since Dagster takes longer to record a check than to make it.
+CHECKS = [*((table, schema) for table in TABLES), (COMPRESSION_HISTORY, never_compressed)]
 
 
 def table_checks(location: Location) -> dg.AssetChecksDefinition:

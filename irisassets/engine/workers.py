@@ -1,4 +1,4 @@
-"""Where tasks run: in local processes, or on a Dask cluster that sees the catalog folder."""
+"""Where tasks run: in this process, in other local ones, or on a Dask cluster that sees the catalog folder."""
 
 import atexit
 import gc
@@ -6,12 +6,13 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from typing import Any
 
 import loky
 
@@ -27,6 +28,18 @@ class Workers:
     executor: Executor
     count: int
     local: "Workers | None" = None  # for work that reads the user's folders, which a cluster need not see
+
+
+class _AtOnce(Executor):
+    """Does each task as it is submitted. Unlike a thread, that can be stopped with Ctrl-C."""
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        done: Future[Any] = Future()
+        done.set_result(function(*args, **kwargs))
+        return done
+
+
+THIS_PROCESS = Workers(_AtOnce(), 1)
 
 
 @contextmanager

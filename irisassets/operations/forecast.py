@@ -50,8 +50,14 @@ class Forecast:
         """Unless a number is given, none is started for less work than its start takes."""
         if self.compute.workers or self._plug_ins:  # the price of a plug-in is not known
             return self.compute.workers or cores()
-        seconds = sum(seconds for seconds, _ in self._prices.values())
-        return max(1, min(cores(), int(seconds / WORKER_SECONDS)))
+        return max(1, min(cores(), int(self._seconds / WORKER_SECONDS)))
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the run's own process should do the work, since starting a worker would take about as long."""
+        return self._seconds < 2 * WORKER_SECONDS and not (
+            self.compute.workers or self.compute.dask or self._plug_ins
+        )
 
     @cached_property
     def workers(self) -> int:
@@ -118,7 +124,11 @@ class Forecast:
 
     @cached_property
     def _slowness(self) -> float:
-        return pace.slowness(sum(seconds for seconds, _ in self._prices.values()))
+        return pace.slowness(self._seconds)
+
+    @property
+    def _seconds(self) -> float:
+        return sum(seconds for seconds, _ in self._prices.values())
 
     @cached_property
     def _prices(self) -> dict[Table, tuple[float, float]]:

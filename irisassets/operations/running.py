@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
+import cv2
+
 from irisassets import warm_up
 from irisassets.engine import workers
 from irisassets.engine.run import Outcome, Run
@@ -13,8 +15,7 @@ from irisassets.operations import changes, datasets
 from irisassets.operations.changes import LastRun
 from irisassets.operations.forecast import Forecast
 from irisassets.operations.progress import Reporter
-from irisassets.results import fingerprint
-from irisassets.results.connection import Connection
+from irisassets.results import fingerprint, results
 from irisassets.study.settings import Compute
 from irisassets.study.snapshot import Snapshot
 from irisassets.tables import TABLES, notes
@@ -33,6 +34,8 @@ def without_work(store: Store, name: str, reporter: Reporter) -> dict[str, Outco
             if run.is_settled() and fingerprint.is_written(store, name, fingerprint.of(run)):
                 for note in notes.everything(run):
                     reporter.say(note)
+                with results.read(store, name, run) as found:
+                    say_problems(found, reporter)
                 return {
                     table.name: Outcome(sum(part.rows for part in run.parts(table)), 0) for table in TABLES
                 }
@@ -64,8 +67,19 @@ def workers_for(
         None, (run.snapshot.metrics_note, *notes.on_design(run.snapshot), *forecast.sentences())
     ):
         reporter.say(note)
-    with warm_up.meanwhile(), workers.start(forecast.workers, compute.dask) as pool:
+    started = _in_this_process() if forecast.is_small else workers.start(forecast.workers, compute.dask)
+    with warm_up.meanwhile(), started as pool:
         yield pool
+
+
+@contextmanager
+def _in_this_process() -> Iterator[workers.Workers]:
+    """A task leaves OpenCV with one thread, and this process may be the user's notebook."""
+    threads = cv2.getNumThreads()
+    try:
+        yield workers.THIS_PROCESS
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def update(
@@ -93,10 +107,8 @@ def update(
         reporter.say(note)
 
 
-def problems(connection: Connection) -> str | None:
+def say_problems(found: results.Results, reporter: Reporter) -> None:
     """How many files were skipped or are suspect, without their names."""
-    kinds = connection.execute(
-        "SELECT kind, count(*) FROM problems WHERE NOT harmless GROUP BY ALL ORDER BY ALL"
-    )
-    counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.fetchall())
-    return f'Problems: {counts}. See: irisassets sql "from problems where not harmless"' if counts else None
+    kinds = found["problems"].filter(harmless=False).group_by("kind").len().sort("kind")
+    if counts := ", ".join(f"{count:,} {kind}" for kind, count in kinds.rows()):
+        reporter.say(f'Problems: {counts}. See: irisassets sql "from problems where not harmless"')

@@ -6,7 +6,7 @@ odd across it, so their two signs give the quadrant in which the texture brighte
 
 import cv2
 import numpy as np
-from scipy import fft
+import scipy
 
 from irisassets.arrays import Floats, Grey, Mask
 from irisassets.errors import Failure
@@ -51,7 +51,7 @@ def encode(texture: Grey, mask: Mask) -> bytes:
     # What is hidden becomes zero, like the mean around it, so that the edge of a lid leaves no trace.
     background = _mean(texture * weights, BACKGROUND) / np.maximum(_mean(weights, BACKGROUND), 1e-6)
     detail = (texture - background) * weights
-    responses = fft.irfft(fft.rfft(_ROW_FILTERS @ detail) * _GAINS)[..., ::_STEP]
+    responses = scipy.fft.irfft(scipy.fft.rfft(_ROW_FILTERS @ detail) * _GAINS)[..., ::_STEP]
 
     covered = (_WINDOWS @ _mean(weights, (COVER_COLUMNS, 1)))[..., ::_STEP] > LEAST_COVER
     strength = np.abs(responses) * covered

@@ -12,8 +12,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
 from irisassets.arrays import Floats, Ints
 from irisassets.recognition import daugman
@@ -26,9 +24,8 @@ EXTRACTOR = "daugman"
 CHANCE = 0.475  # the median score of different eyes, with a standard deviation of 0.008
 APART = 0.43  # clusters whose mean score is above this may well be different eyes
 ALIKE = 0.38  # a score below this is the same eye beyond doubt
-HIDDEN = (
-    2 / 3
-)  # a lone image with under this share of its eye's usable bits is a poor capture, and no wrong label
+# A lone image with under this share of its eye's usable bits is a poor capture, and no wrong label.
+HIDDEN = 2 / 3
 
 TURNED, MIRRORED = "turned camera", "mirrored picture"
 SWAPPED, ONE_FOLDER = "left and right mixed up", "both eyes under one label"
@@ -46,6 +43,9 @@ class Doubt(NamedTuple):
 
 def check(codes: Sequence[bytes], other_eye: Sequence[bytes] = (), has_side: bool = True) -> Iterator[Doubt]:
     """The doubts about one eye. `has_side` is false if its label does not say which of a person's eyes it is."""
+    from scipy.cluster import hierarchy
+    from scipy.spatial.distance import squareform
+
     if len(codes) < 3:  # two images that do not match leave open whether either is any good
         return
     pairs = _scores(codes, codes, *np.triu_indices(len(codes), 1))

@@ -50,8 +50,9 @@ def test_each_data_set_keeps_its_own_verdict(ran, store, instance):
 
 
 def test_checks_catch_stray_lost_repeated_and_misshapen_parts(ran, store):
-    def verdicts():
-        return [check(store, METRICS, NAME)[0] for check in (checks.schema, checks.unique_keys)]
+    def fault():
+        passed, text = checks.schema(store, METRICS, NAME)
+        return "" if passed else text
 
     def publish(*frames):
         cache = store.cache_folder("metrics", NAME)
@@ -60,14 +61,14 @@ def test_checks_catch_stray_lost_repeated_and_misshapen_parts(ran, store):
 
     part = Part.open(store.published("metrics", NAME).parts[0])
     rows = pl.read_parquet(part.path, hive_partitioning=False)
-    assert verdicts() == [True, True]
+    assert not fault()
     stray = shutil.copy(part.path, part.path.with_name("part-again.parquet"))
-    assert verdicts() == [False, True]
+    assert "do not belong" in fault()
     stray.unlink()
     part.path.unlink()
-    assert verdicts() == [False, True]
+    assert part.path.name in fault()
     assert build_defs(store)  # the UI must load, or it could not mend the table
     publish(rows, rows.reverse())
-    assert verdicts() == [True, False]
+    assert "repeated rows" in fault()
     publish(rows.drop("value"))
-    assert verdicts() == [False, True]
+    assert "unexpected columns" in fault()

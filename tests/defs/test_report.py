@@ -44,7 +44,7 @@ def test_the_report_is_written_again_only_when_its_tables_change(store, source):
 
 
 def test_every_result_shows_its_rows_or_why_it_has_none(ran, store):
-    shown = materialise(store, *SHOWN, "roc")
+    shown = materialise(store, *SHOWN)
     assert all(
         shown[name]["caption"] and ("rows" in shown[name]) != ("empty" in shown[name]) for name in SHOWN
     )
@@ -64,7 +64,12 @@ def test_every_result_shows_its_rows_or_why_it_has_none(ran, store):
     ).item()
     (row,) = shown["fusion.table_5"]["rows"].records
     assert e1 > 0.001 and row.data["E1, caht (%)"] == f"{100 * e1:.2f}"
-    assert len(catalog.sql(shown["roc"]["sql"]))
+    assert len(catalog.sql(shown["fusion.table_5"]["sql"]))
+
+
+def test_the_other_views_show_in_the_lineage_but_take_no_run(store):
+    graph, key = build_defs(store).resolve_asset_graph(), Location(store).key
+    assert key("eers") in graph.get(key("roc")).parent_keys and not graph.get(key("roc")).is_executable
 
 
 def test_defining_the_assets_does_not_load_matplotlib():
