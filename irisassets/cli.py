@@ -277,7 +277,7 @@ def remove(
     irisassets.Catalog().remove(
         name, matcher=matcher, confirm=lambda question: yes or typer.confirm(question, abort=True)
     )
-    print(f"Removed {name}." if matcher is None else f"Removed the scores of {matcher}.")
+    print(f"Removed {name}." if matcher is None else f"Removed what was imported for {matcher}.")
 
 
 @app.command()

@@ -28,6 +28,7 @@ VERSION = 1
 
 Kind = Literal["whole", "cropped", "masked"]
 WHOLE: Kind = "whole"
+LOCATOR = "learned"  # finds the iris to crop around: it needs no sizes, and can tell when there is no eye
 
 BINOMIAL = np.array([1, 6, 15, 20, 15, 6, 1]) / 64
 LOOSEST_CROP = 2  # times the pixels of the standard's crop

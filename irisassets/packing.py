@@ -24,7 +24,6 @@ from irisassets.records.profiles import Profile
 from irisassets.records.writing import device_numbers
 from irisassets.segmentation import Segmentation
 
-SEGMENTER = "learned"  # it needs no sizes, and can tell when there is no eye
 TUNED, LOSSLESS = "iso-tuned", "iso-lossless"
 CODECS = (TUNED, "iso", LOSSLESS)
 # A codec stays a little below its budget, so the budget must lie above a profile's least size. These are tried in turn.
@@ -188,7 +187,7 @@ class Recipe:
 
 def _one_iris(image: Grey) -> Segmentation:
     """Cropping and painting around the wrong place would ruin the record, and nobody would notice."""
-    found = segmentation.segment(image, SEGMENTER)
+    found = segmentation.segment(image, kinds.LOCATOR)
     if found.failure:
         raise Failure("no iris was found")
     if found.second_eye:

@@ -77,9 +77,7 @@ def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, sour
             assert "L/01.png" not in metadata["summary"].value
         checks = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     assert run.is_success and store.report("eyes").exists()
-    assert [event.dagster_event.event_specific_data.passed for event in checks] == [True] * (
-        len(TABLES) + 1
-    )
+    assert [event.dagster_event.event_specific_data.passed for event in checks] == [True] * (len(TABLES) + 1)
 
 
 def test_status_and_dry_run_name_what_is_stale(irisassets, store):

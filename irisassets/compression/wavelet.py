@@ -29,12 +29,8 @@ def inverse(subbands: list[Floats]) -> Floats:
     low = subbands[0]
     for hl, lh, hh in zip(subbands[1::3], subbands[2::3], subbands[3::3], strict=True):
         mixed = np.empty(np.add(low.shape, hh.shape), np.float32)
-        mixed[::2, ::2], mixed[::2, 1::2], mixed[1::2, ::2], mixed[1::2, 1::2] = (
-            low / _GAIN,
-            hl,
-            lh,
-            hh * _GAIN,
-        )
+        mixed[::2, ::2], mixed[::2, 1::2] = low / _GAIN, hl
+        mixed[1::2, ::2], mixed[1::2, 1::2] = lh, hh * _GAIN
         low = _both_ways(mixed, inverse=True)
     return low
 

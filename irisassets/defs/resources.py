@@ -61,9 +61,8 @@ class Session:
         home.end_abandoned(context.instance, self.store)
         self.held.enter_context(home.alive(self.store, context.run.run_id))
         run = self.held.enter_context(running.started(self.store, name, reporter))
-        connection.refresh(
-            self.store
-        )  # so that other clients can query each table as soon as it is published
+        # So that other clients can query each table as soon as it is published.
+        connection.refresh(self.store)
         return run
 
 

@@ -37,9 +37,10 @@ class Task:
         """Compute and store the rows. The part says how many of the images there was time for."""
         # Also on a cluster, where the order of a sum would depend on the threads.
         with _libraries().limit(limits=1):
-            rows, done = (
-                self._images() if self.per_image else (self._rows(self.wanted.lazy(), self.inputs), 1)
-            )
+            if self.per_image:
+                rows, done = self._images()
+            else:
+                rows, done = self._rows(self.wanted.lazy(), self.inputs), 1
         # A part is never computed again, so a faulty one must never be stored.
         if gaps := [name for name in self.required if rows[name].has_nulls()]:
             raise ValueError(f"{self.compute.__module__} left {gaps} null")

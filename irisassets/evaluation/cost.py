@@ -9,7 +9,7 @@ import numpy as np
 
 from irisassets.arrays import Floats, Ints, Mask
 from irisassets.errors import InputError
-from irisassets.evaluation.bootstrap import ALPHA, bound_with_unseen, mean_replicates, subject_counts
+from irisassets.evaluation.bootstrap import ALPHA, bound_with_unseen, subject_counts
 from irisassets.evaluation.rates import threshold_at_far
 from irisassets.kernels import kernel
 
@@ -174,9 +174,8 @@ def _share_beyond(margin: float, interquartile: float) -> float:
     """
     if not (math.isfinite(margin) and 0 < interquartile < math.inf):
         return float(margin < 0)
-    t = (
-        margin / interquartile * 2 * math.sqrt(2 / 3)
-    )  # its quartiles are the square root of 2/3 from its middle
+    # That distribution's quartiles are the square root of 2/3 from its middle.
+    t = margin / interquartile * 2 * math.sqrt(2 / 3)
     return (1 - t / math.sqrt(2 + t**2)) / 2
 
 
@@ -193,8 +192,8 @@ def _first_beyond(one: Ints, other: Ints, weights: Floats, counts: Ints, allowed
             found[replicate] += total[replicate] <= allowed
 
 
-def bound_on_rise(rises: Floats, replicates: Floats | None = None) -> float:
-    """A one-sided 95 % bound on the rise in FNMR, from each person's own rise and any better `replicates` of its mean.
+def bound_on_rise(rises: Floats, replicates: Floats) -> float:
+    """A one-sided 95 % bound on the rise in FNMR, from each person's rise and a bootstrap's `replicates` of the mean.
 
     It allows for a person whom the sample missed, and who loses every pair.
     """
@@ -203,8 +202,6 @@ def bound_on_rise(rises: Floats, replicates: Floats | None = None) -> float:
     people, lost = len(rises), max(int((rises == 1).sum() - (rises == -1).sum()), 0)
     # When whole people are lost the bootstrap's tail is a little short, and the exact bound is known.
     binomial = float(betaincinv(lost + 1, people - lost, 1 - ALPHA)) if lost < people else 1.0
-    if replicates is None:
-        replicates = mean_replicates(rises, np.arange(people), subject_counts(people))
     return max(binomial, bound_with_unseen(replicates, people, ALPHA))
 
 

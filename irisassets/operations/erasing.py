@@ -74,7 +74,7 @@ def remove_matcher(store: Store, name: str, matcher: str, say: Say, confirm: Say
     known = imports.names(store, name) if name in store.leftovers() else []
     if matcher not in known:
         choices = f" Choose from: {', '.join(known)}." if known else ""
-        raise InputError(f"{name} has no imported scores of a matcher {matcher!r}.{choices}")
+        raise InputError(f"{name} has no imported scores or masks of {matcher!r}.{choices}")
     confirm(f"Delete what was imported for {matcher}? It cannot be computed again.")
     with datasets.waiting(store, name, say):
         return delete_own(store.imports / name / matcher)

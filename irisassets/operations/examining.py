@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from irisassets import captures, datasets, kinds, records, segmentation
 from irisassets.datasets.record_pictures import representation
 from irisassets.operations.batches import Row, Source
-from irisassets.packing import SEGMENTER
 from irisassets.records import layout, profiles
 from irisassets.records.image_files import JPEG_2000_STARTS, JPEG_START
 from irisassets.records.profiles import Profile
@@ -23,7 +22,7 @@ _FIRST_BYTES = {
 
 def examine(source: Source, profile: Profile | None, ignore_earlier_loss: bool) -> Row:
     image, stored = source.image, _Stored(source)
-    found = segmentation.segment(image, SEGMENTER)
+    found = segmentation.segment(image, kinds.LOCATOR)
     kind = kinds.shown(image, found, stored.provenance.declared_kind)
     values = captures.measure(image, found)
     judged = [name for name in values if kind != "masked" or name not in SPOILT_BY_PAINT]

@@ -36,9 +36,8 @@ class Tally:
     """All that a matcher has delivered so far. It shows itself as text."""
 
     matcher: str
-    lists: (
-        pl.DataFrame
-    )  # condition, scenario, and the numbers of pairs, failures, genuine_owed and impostors_owed
+    # Its columns: condition, scenario, and the numbers of pairs, failures, genuine_owed and impostors_owed.
+    lists: pl.DataFrame
     owed: pl.DataFrame  # enrolled and probe
     remarks: Sequence[str] = ()
 

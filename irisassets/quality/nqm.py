@@ -18,9 +18,8 @@ VIEWING_ANGLE = math.degrees(1 / 3.5)
 BANDS = np.arange(1, 6)  # band k is centred on 2**k cycles per image
 # The reference's bands take 24 bytes a pixel, so those of a larger one are computed again for each distorted image.
 MOST_CACHED_PIXELS = 2**21
-BAND_PADDING = (
-    80  # zeros after each band; bands that lie whole pages apart evict each other from the CPU cache
-)
+# Zeros after each band. Bands that lie whole pages apart evict each other from the CPU cache.
+BAND_PADDING = 80
 
 
 def _contrast_threshold(frequency: Array) -> Array:

@@ -2,7 +2,15 @@
 
 from irisassets.recognition.extractor import Extractor
 from irisassets.recognition.iris import Iris
-from irisassets.recognition.matching import EXTRACTORS, Matches, compare, encode, match, match_with_failures
+from irisassets.recognition.matching import (
+    EXTRACTORS,
+    Matches,
+    compare,
+    encode,
+    match,
+    match_with_failures,
+    search,
+)
 from irisassets.recognition.occlusion import unwrap_mask
 from irisassets.recognition.rubber_sheet import unwrap
 
@@ -15,6 +23,7 @@ __all__ = [
     "encode",
     "match",
     "match_with_failures",
+    "search",
     "unwrap",
     "unwrap_mask",
 ]

@@ -30,9 +30,8 @@ _STEP = COLUMNS // ANGLES
 
 
 def _bands(height: float) -> Floats:
-    weights = np.exp(-0.5 * (_OFFSETS / height) ** 2).round(
-        8
-    )  # rounding avoids subnormal floats, which are slow
+    # Rounding avoids subnormal floats, which are slow.
+    weights = np.exp(-0.5 * (_OFFSETS / height) ** 2).round(8)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
 

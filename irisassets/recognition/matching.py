@@ -73,6 +73,12 @@ def match(
     return match_with_failures(enrolled, probes, first, second, name).scores
 
 
+def search(gallery: Sequence[bytes | None], probes: Sequence[bytes | None], name: str) -> NDArray[np.float32]:
+    """A row for each probe, with its distance to each code of the gallery."""
+    enrolled, searched = np.indices((len(gallery), len(probes))).reshape(2, -1)
+    return match(gallery, probes, enrolled, searched, name).reshape(len(gallery), -1).T
+
+
 def match_with_failures(
     enrolled: Sequence[bytes | None], probes: Sequence[bytes | None], first: Ints, second: Ints, name: str
 ) -> Matches:

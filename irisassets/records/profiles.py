@@ -135,9 +135,8 @@ class Profile(BaseModel):
         if self.least_image_bytes and image_bytes < self.least_image_bytes:
             yield f"the image has {image_bytes:,} bytes, and must have at least {self.least_image_bytes:,}"
         if pixels and self.most_ratio and image_bytes < pixels / self.most_ratio:
-            ratio = (
-                math.ceil(10 * pixels / max(image_bytes, 1)) / 10
-            )  # up, or 15.02 would be "15, at most 15"
+            # Rounded up, or 15.02 would be "15, at most 15".
+            ratio = math.ceil(10 * pixels / max(image_bytes, 1)) / 10
             yield f"the image is compressed {ratio:g}:1, and may be at most {self.most_ratio:g}:1"
 
     def _of_iris(self, diameter: float | None) -> Iterator[str]:

@@ -4,6 +4,7 @@ import shlex
 
 import polars as pl
 
+from irisassets import packing
 from irisassets.evaluation import IMPOSTOR_CAP
 from irisassets.records import profiles
 from irisassets.render import ranking, wording
@@ -65,7 +66,7 @@ def sentence(advice: Advice) -> str:
 
 
 def files(size: Row) -> str:
-    form = "records" if size["codec"].startswith("iso") else "files"
+    form = "records" if size["codec"] in packing.CODECS else "files"
     form = f"{size['codec']} {form}" if form == "records" else f"{wording.codec(size['codec'])} {form}"
     kind = "whole images" if size["kind"] == "whole" else f"{size['kind']} irises"
     return f"{kind} in {form} of {size['max_bytes']:,} bytes"
@@ -176,7 +177,7 @@ def _padding(advice: Advice, best: Row) -> str | None:
 
 
 def _packing(advice: Advice, best: Row) -> str | None:
-    if not best["codec"].startswith("iso"):
+    if best["codec"] not in packing.CODECS:
         return None
     profile = f" --profile {shlex.quote(advice.question.profile.name)}" if advice.question.profile else ""
     options = f"--bytes {best['max_bytes']} --kind {best['kind']} --codec {best['codec']}{profile}"

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import polars as pl
 
+from irisassets import packing
 from irisassets.errors import InputError
 from irisassets.evaluation.bootstrap import ALPHA
 from irisassets.evaluation.cost import FALSE_MATCHES
@@ -69,9 +70,8 @@ class Advice:
     question: Question
     sizes: pl.DataFrame  # the view tested_sizes
     choices: pl.DataFrame  # like the view recommendations: the best first, in each scenario
-    searches: (
-        pl.DataFrame
-    )  # the table identification, for the most accurate system of the panel that has rows
+    # The table identification, for the most accurate system of the panel that has rows.
+    searches: pl.DataFrame
     systems: pl.DataFrame  # all that matched compressed images
     ranked: pl.DataFrame  # the view systems
     records: dict[str, Row]  # by condition: what a profile judges
@@ -145,12 +145,12 @@ def advise(connection: database.Connection, dataset: str, question: Question) ->
 def against(profile: Profile, records: Row) -> list[str]:
     """Why some of a condition's files would break the profile. The size of the iris is no matter of choice."""
     width, height = records["shape"]
-    is_record = records["codec"].startswith("iso")
+    is_record = records["codec"] in packing.CODECS
     facts = {
         "kind": records["kind"],
         "format": "jpeg 2000" if is_record else f"a bare {records['codec']} file",
     }
-    facts |= {"lossless": records["codec"] == "iso-lossless", "width": width, "height": height}
+    facts |= {"lossless": records["codec"] == packing.LOSSLESS, "width": width, "height": height}
     return profile.reasons(**facts, bytes=records["least"]) or profile.reasons(bytes=records["most"])
 
 

@@ -71,7 +71,5 @@ class Gallery:
                 'score, and the catalog has no codes of it to match. Set `impostors = "all"` in the grid, or give a '
                 "list of pairs that has them."
             )
-        enrolled, searched = np.indices((len(self.enrolled), len(self.probes))).reshape(2, -1)
         gallery, probes = ([codes.get(name) for name in names] for names in (self.enrolled, self.probes))
-        scores = recognition.match(gallery, probes, enrolled, searched, extractor)
-        return scores.reshape(len(gallery), -1).T.astype(np.float64)
+        return recognition.search(gallery, probes, extractor).astype(np.float64)

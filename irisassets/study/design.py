@@ -29,9 +29,8 @@ from irisassets.study.systems import TRUTH, Systems, fusion_extractors, kept
 @dataclass(frozen=True, eq=False)
 class Design:
     grids: Sequence[PlainGrid]
-    labels: (
-        pl.DataFrame
-    )  # image_id, subject, eye, sample, split, has_truth, and any columns that `Protocol` takes
+    # Its columns: image_id, subject, eye, sample, split, has_truth, and any columns that `Protocol` takes.
+    labels: pl.DataFrame
     sizes: Sizes
     usable_metrics: Sequence[str]
     mask_folders: Mapping[str, Set[str]]  # the images that each covers

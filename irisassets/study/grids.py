@@ -102,7 +102,7 @@ class Grid(Section):
         if self.basis == "paper":  # short for one basis for quality and masks, and another for recognition
             bases = [{"basis": "bmp24", "recognises": False}, {"basis": "grey", "measures": False}]
         storage = BUILT_IN["storage"]
-        is_storage = (self.codecs, self.kinds, self.bytes) == (storage.codecs, storage.kinds, storage.bytes)
+        is_storage = all(values[key] == getattr(storage, key) for key in ("like", "codecs", "kinds", "bytes"))
         return [
             PlainGrid.model_validate(values | basis | files | system)
             for basis in bases
@@ -139,6 +139,6 @@ BUILT_IN: dict[str, Grid] = {
         impostors="sample",
         identification=True,
         panel=True,
-    ),
+    ).model_copy(update={"like": "storage"}),
 }
 FOR_NEW_DATASETS = ("quick", "storage")

@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from irisassets.kinds import LOCATOR
 from irisassets.segmentation import LOW_CONFIDENCE, SEGMENTERS
 from irisassets.study.conditions import UNCOMPRESSED
-from irisassets.tables.pictures.locations import LOCATOR
 
 LOW_FOR_OTHERS = 0.15  # consensus gives a good mask about 0.5, and a wrong one mostly under 0.1
 FAR = 0.25  # of the iris's radius: the distance between two circles' x, y and radius

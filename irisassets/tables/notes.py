@@ -6,11 +6,12 @@ from contextlib import suppress
 from irisassets import fusion
 from irisassets.engine.parts import Damaged
 from irisassets.engine.run import Run
+from irisassets.kinds import LOCATOR
 from irisassets.study.pairs import Protocol
 from irisassets.study.snapshot import Snapshot
 from irisassets.tables import migration, not_working, stored
 from irisassets.tables.mapping import Row
-from irisassets.tables.pictures.locations import LOCATIONS, LOCATOR
+from irisassets.tables.pictures.locations import LOCATIONS
 from irisassets.tables.pictures.masks import MASKS
 from irisassets.tables.rates.scores import SCORES
 from irisassets.tables.sources.segmenters import SEGMENTERS

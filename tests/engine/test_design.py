@@ -3,7 +3,8 @@ import pytest
 
 from irisassets.errors import InputError
 from irisassets.study import settings
-from irisassets.study.grids import Grid
+from irisassets.study.conditions import conditions_of
+from irisassets.study.grids import BUILT_IN, Grid
 from tests.support import (
     NAME,
     SMALL_GRID,
@@ -88,6 +89,13 @@ def test_a_new_label_redoes_no_picture(ran, store):
     assert computed["scores"] and not any(
         computed[name] for name in ("variants", "metrics", "masks", "codes")
     )
+
+
+def test_only_storage_leaves_out_combinations_of_its_lists():
+    storage = Grid(like="storage")
+    typed = Grid(codecs=storage.codecs, kinds=storage.kinds, bytes=storage.bytes, precompression=[])
+    counts = [len(conditions_of(grid.plain())) for grid in (BUILT_IN["storage"], storage, typed)]
+    assert counts == [1 + 11, 1 + 11, 1 + 2 * 3 * 6]
 
 
 def test_a_grid_like_a_built_in_one_changes_only_the_keys_that_it_names():

@@ -6,15 +6,18 @@ import cv2
 import numpy as np
 import psutil
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from irisassets.engine import memory
+from irisassets.engine import memory, workers
 from irisassets.errors import InputError
-from irisassets.operations import forecast, pace, status
+from irisassets.operations import forecast, pace, running, status
 from irisassets.operations.forecast import Forecast
+from irisassets.operations.progress import Reporter
 from irisassets.study.files import SourceFile
 from irisassets.study.settings import Compute
 from irisassets.tables import TABLES
 from tests import support
+from tests.support import NAME
 
 GIGABYTE = 10**9
 
@@ -91,13 +94,30 @@ def test_one_large_image_leaves_room_for_fewer_workers(machine, with_a_poster, s
     assert foreseen(with_a_poster, workers=8).workers == 8
 
 
+def test_small_work_starts_no_process_and_leaves_the_callers_threads_as_they_were(store, monkeypatch):
+    monkeypatch.setattr(workers, "start", None)
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    try:
+        with threadpool_limits(2), running.started(store, NAME, Reporter(), download=False) as run:
+            libraries = {each["filepath"]: each["num_threads"] for each in threadpool_info()}
+            with running.workers_for(run, TABLES, Compute(), Reporter()) as pool:
+                assert dict(running.update(run, TABLES, pool, Reporter()))[TABLES[0]].computed == 6
+            assert libraries.items() <= {
+                (each["filepath"], each["num_threads"]) for each in threadpool_info()
+            }
+        assert cv2.getNumThreads() == 3
+    finally:
+        cv2.setNumThreads(before)
+
+
 def test_small_work_gets_one_worker_unless_more_are_asked_for(store, machine, monkeypatch):
     machine(64)
     monkeypatch.setattr(forecast, "cores", lambda: 8)
     assert foreseen(store).workers == 1
-    assert foreseen(store, workers=3).workers == 3
+    assert foreseen(store, workers=3).workers == 3 and not foreseen(store, workers=1).is_small
     monkeypatch.setattr(Forecast, "_price", lambda *_: (100, 0))
-    assert foreseen(store).workers == 8
+    assert foreseen(store).workers == 8 and not foreseen(store).is_small
 
 
 def test_only_images_with_work_to_do_are_read_for_their_size(ran, store, source, monkeypatch):

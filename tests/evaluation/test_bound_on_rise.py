@@ -6,8 +6,12 @@ from irisassets.evaluation import mean_replicates, subject_counts
 from irisassets.evaluation.cost import bound_on_rise
 
 
+def bound(rises):
+    return bound_on_rise(rises, mean_replicates(rises, np.arange(len(rises)), subject_counts(len(rises))))
+
+
 def bound_when(changed, people, rise):
-    return bound_on_rise(np.where(np.arange(people) < changed, rise, 0.0))
+    return bound(np.where(np.arange(people) < changed, rise, 0.0))
 
 
 @pytest.mark.parametrize(("lost", "people"), [(0, 1), (0, 10), (0, 224), (1, 50), (2, 224), (5, 224), (4, 4)])
@@ -24,7 +28,7 @@ def test_the_bound_grows_without_a_jump_as_more_people_change():
 def test_when_many_people_change_the_bound_is_near_the_bootstraps():
     rises = np.random.default_rng(0).binomial(2, 0.3, 1000) / 2
     replicates = mean_replicates(rises, np.arange(1000), subject_counts(1000))
-    assert bound_on_rise(rises) == pytest.approx(np.quantile(replicates, 0.95), abs=0.002)
+    assert bound(rises) == pytest.approx(np.quantile(replicates, 0.95), abs=0.002)
 
 
 @pytest.mark.parametrize(("share", "severity"), [(0.02, 1), (0.08, 1), (0.1, 0.4), (1, 0.05)])
@@ -33,9 +37,9 @@ def test_the_bound_covers_the_true_rise_95_times_in_100(share, severity):
     for _ in range(200):
         pairs = rng.choice([10, 20, 45], 50)
         rises = rng.binomial(pairs, severity * (rng.random(50) < share)) / pairs
-        covered.append(bound_on_rise(rises) >= share * severity)
+        covered.append(bound(rises) >= share * severity)
     assert np.mean(covered) >= 0.93
 
 
 def test_gains_do_not_take_the_bound_below_that_of_no_change():
-    assert bound_on_rise(np.array([-1.0, 1, -1])) >= 1 - 0.05 ** (1 / 3) - 1e-9
+    assert bound(np.array([-1.0, 1, -1])) >= 1 - 0.05 ** (1 / 3) - 1e-9

@@ -5,12 +5,12 @@ import polars as pl
 from irisassets import kinds, segmentation
 from irisassets.engine.price import MEGAPIXELS, Price
 from irisassets.engine.table import Table
+from irisassets.kinds import LOCATOR
 from irisassets.tables import columns, outlines
 from irisassets.tables.decoding import Original, map_pictures
 from irisassets.tables.mapping import Row
 from irisassets.tables.sources.images import IMAGES
 
-LOCATOR = "learned"
 CROPS = pl.col("kind") != kinds.WHOLE  # of a condition: its picture depends on this table
 
 

@@ -1,6 +1,5 @@
 """How often a one-to-many search finds the right eye."""
 
-import numpy as np
 import polars as pl
 
 from irisassets import evaluation, recognition
@@ -37,19 +36,17 @@ def identify(
 ) -> pl.LazyFrame:
     protocol = protocol_of(images, labels)
     plan = evaluation.searches(protocol.eyes)
-    enrolled, searched = np.indices((len(plan.gallery), len(plan.probes))).reshape(2, -1)
     codes = by_system(own, others, protocol)
 
     def rates(condition: str, scenario: str, segmenter: str, extractor: str) -> Row | None:
         if len(plan.gallery) < 2 or not len(plan.probes):
             return None
         references, probes = (codes[side, segmenter, extractor].codes for side in sides(condition, scenario))
-        gallery, sought = (
-            [references[image] for image in plan.gallery],
-            [probes[image] for image in plan.probes],
+        gallery = [references[image] for image in plan.gallery]
+        sought = [probes[image] for image in plan.probes]
+        rank_1, fnir = evaluation.identification_rates(
+            recognition.search(gallery, sought, extractor), plan.mates
         )
-        scores = recognition.match(gallery, sought, enrolled, searched, extractor)
-        rank_1, fnir = evaluation.identification_rates(scores.reshape(len(gallery), -1).T, plan.mates)
         sizes = {"gallery": len(gallery), "searches": len(sought), "sampled": plan.sampled}
         return sizes | {"rank_1": rank_1, "fnir_at_fpir_1e2": fnir}
 
