@@ -6,8 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 
 import cv2
@@ -19,7 +18,7 @@ from irisassets import kinds
 from irisassets.datasets import synthetic
 from irisassets.engine.run import Run
 from irisassets.engine.store import Store
-from irisassets.engine.workers import Workers
+from irisassets.engine.workers import THIS_PROCESS
 from irisassets.operations import running
 from irisassets.operations.progress import Reporter
 from irisassets.segmentation import Segmentation
@@ -94,17 +93,15 @@ def planned(store, name=NAME, tables=TABLES, verify=False):
     return Run(snapshot(store, name), tables, verify)
 
 
-@contextmanager
-def one_thread(*_):
+def no_workers(*_):
     """In the place of worker processes, which take seconds to start."""
-    with ThreadPoolExecutor(1) as thread:
-        yield Workers(thread, 1)
+    return nullcontext(THIS_PROCESS)
 
 
 def update(store, name=NAME, only=None, tables=TABLES):
     """What the assets do, without Dagster and in this process. Gives the rows computed for each table."""
-    with running.started(store, name, Reporter(), tables, download=False) as run, one_thread() as pool:
-        outcomes = running.update(run, only or tables, pool, Reporter())
+    with running.started(store, name, Reporter(), tables, download=False) as run:
+        outcomes = running.update(run, only or tables, THIS_PROCESS, Reporter())
         return {table.name: outcome.computed for table, outcome in outcomes}
 
 

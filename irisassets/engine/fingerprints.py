@@ -30,14 +30,16 @@ class Fingerprint:
 
 def _parameters(value: Any) -> object:
     """The plain data in an algorithm's definition. A change in its code shows only in its `version`."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, str | bytes | int | float):
+        return value
     if is_dataclass(value):
         return [(field.name, _parameters(getattr(value, field.name))) for field in fields(value)]
     if isinstance(value, partial):
         return _parameters([value.func, value.args, value.keywords])
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
     if isinstance(value, Mapping):
         return _parameters(list(value.items()))
     if isinstance(value, list | tuple | range):
         return [_parameters(member) for member in value]
-    return value if isinstance(value, str | bytes | int | float) else None
+    return None

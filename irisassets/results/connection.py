@@ -3,7 +3,8 @@
 import glob
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,26 +28,19 @@ def connect(store: Store, dataset: str | None = None, read_only: bool = False) -
     tables = sorted(folder.name for folder in store.tables.glob("*/") if folder.name.isidentifier())
     declared = [name for name in tables if store.declaration(name).exists()]
     fingerprint = digest(code_digest(), store.root, declared)
-    with TemporaryDirectory(prefix="irisassets-") as folder:
-        copy = Path(folder, "catalog.duckdb")
-        if _copy_and_read_fingerprint(store.database, copy) != fingerprint:
-            # Imported late, since it loads every algorithm, and most queries need none.
-            from irisassets.results import building
-
-            copy.unlink(missing_ok=True)
-            building.build(store, copy, fingerprint)
-            with suppress(OSError):  # a read-only catalog can still be queried
-                write_whole(store.database, copy.read_bytes())
-        with duckdb.connect(copy, read_only, {"autoinstall_known_extensions": False}) as connection:
-            connection.execute("SET parquet_metadata_cache = true")
-            # In a notebook without widgets the bar is off already, and DuckDB refuses to set it at all.
-            if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
-                connection.execute("SET enable_progress_bar = false")
-            names = [dataset] if dataset else sorted(store.datasets())
-            for variable, value in _variables(store, tables, names).items():
-                connection.execute(f"SET VARIABLE {variable} = ?", [value])
-            connection.execute("SET VARIABLE in_step = (SELECT count(*) = 0 FROM out_of_step)")
-            yield connection
+    with (
+        TemporaryDirectory(prefix="irisassets-") as folder,
+        _open_copy(store, Path(folder, "catalog.duckdb"), fingerprint, read_only) as connection,
+    ):
+        connection.execute("SET parquet_metadata_cache = true")
+        # In a notebook without widgets the bar is off already, and DuckDB refuses to set it at all.
+        if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+            connection.execute("SET enable_progress_bar = false")
+        names = [dataset] if dataset else sorted(store.datasets())
+        for variable, value in _variables(store, tables, names).items():
+            connection.execute(f"SET VARIABLE {variable} = ?", [value])
+        connection.execute("SET VARIABLE in_step = (SELECT count(*) = 0 FROM out_of_step)")
+        yield connection
 
 
 def refresh(store: Store) -> None:
@@ -92,10 +86,20 @@ def _variables(store: Store, tables: list[str], datasets: list[str]) -> dict[str
     return {name: [glob.escape(path.as_posix()) for path in files] for name, files in paths.items()} | facts
 
 
-def _copy_and_read_fingerprint(shared: Path, copy: Path) -> str | None:
-    with suppress(OSError, duckdb.Error):
-        shutil.copyfile(shared, copy)
-        with duckdb.connect(copy, read_only=True) as connection:
-            connection.execute("SET VARIABLE in_place = true")
-            return str(connection.execute("SELECT edition FROM about").fetchall()[0][0])
-    return None
+def _open_copy(store: Store, copy: Path, fingerprint: str, read_only: bool) -> Connection:
+    opened = partial(duckdb.connect, copy, read_only, {"autoinstall_known_extensions": False})
+    with suppress(OSError, duckdb.Error), ExitStack() as unless_current:
+        shutil.copyfile(store.database, copy)
+        connection = unless_current.enter_context(opened())
+        connection.execute("SET VARIABLE in_place = true")
+        if connection.execute("SELECT edition FROM about").fetchall() == [(fingerprint,)]:
+            unless_current.pop_all()
+            return connection
+    # Imported late, since it loads every algorithm, and most queries need none.
+    from irisassets.results import building
+
+    copy.unlink(missing_ok=True)
+    building.build(store, copy, fingerprint)
+    with suppress(OSError):  # a read-only catalog can still be queried
+        write_whole(store.database, copy.read_bytes())
+    return opened()

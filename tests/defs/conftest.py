@@ -15,7 +15,7 @@ from tests.support import NAME
 
 @pytest.fixture
 def quick(monkeypatch):
-    monkeypatch.setattr(workers, "start", support.one_thread)
+    monkeypatch.setattr(workers, "start", support.no_workers)
     monkeypatch.setattr(view_assets, "assets", dict)
     monkeypatch.setattr(drawing, "panels", lambda _: {})
     monkeypatch.setattr(summary, "plots_as_markdown", lambda _: "")

@@ -31,7 +31,7 @@ def enrolled(source):
 def test_a_whole_run_tells_dagster_of_nobody_and_withdrawal_leaves_nothing(
     enrolled, store, source, monkeypatch
 ):
-    monkeypatch.setattr(workers, "start", support.one_thread)
+    monkeypatch.setattr(workers, "start", support.no_workers)
     catalog = Catalog(store.root)
     catalog.run()
     assert PERSON in store.report(NAME).read_text(encoding="utf-8")

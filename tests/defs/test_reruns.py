@@ -11,6 +11,7 @@ import pytest
 from irisassets import Catalog
 from irisassets.defs import home
 from irisassets.defs.build import build_defs
+from irisassets.engine.workers import THIS_PROCESS
 from irisassets.errors import InputError, WorkerKilled
 from irisassets.operations import datasets, running, status
 from irisassets.operations.progress import Reporter
@@ -19,7 +20,7 @@ from irisassets.study import settings
 from irisassets.tables.pictures.variants import VARIANTS
 from irisassets.tables.sources.images import IMAGES
 from tests.defs.conftest import add_twin, stop_at
-from tests.support import NAME, edit, edit_grid, one_thread, planned, put_eye, update
+from tests.support import NAME, edit, edit_grid, planned, put_eye, update
 
 
 @pytest.fixture
@@ -126,10 +127,10 @@ def test_a_mistyped_cron_line_is_named(store):
 
 
 def test_the_sensor_catches_up_on_files_that_came_during_a_first_run(store, source, tick):
-    with running.started(store, NAME, Reporter(), download=False) as run, one_thread() as pool:
+    with running.started(store, NAME, Reporter(), download=False) as run:
         put_eye(source, 4, 1)
         assert [tick(), tick()] == [[], []]
-        assert list(running.update(run, [IMAGES], pool, Reporter()))
+        assert list(running.update(run, [IMAGES], THIS_PROCESS, Reporter()))
     assert tick() == [NAME]
 
 
