@@ -93,12 +93,13 @@ def methods(scratch):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.commands", description=__doc__)
     parser.add_argument("folder", type=Path, help="eye images")
-    parser.add_argument("--people", type=int, default=4, help="how many to take (default: 4)")
+    parser.add_argument("--people", type=int, default=4, help="how many to take, evenly spread (default: 4)")
     parser.add_argument("--grid", action="append", help="repeat it for several (default: a tiny one)")
     parser.add_argument("--before", type=Path, metavar="CHECKOUT", help="another release, to time beside it")
     parser.add_argument("--repeats", type=int, default=1, help="of the runs; their median is given")
     options = parser.parse_args()
-    people = sorted(options.folder.glob("*/"))[-options.people :]
+    everyone = sorted(options.folder.glob("*/"))
+    people = everyone[:: len(everyone) // options.people][: options.people]
     ours, grids, rows = Path(__file__).parents[1], options.grid or ["tiny"], []
     checkouts = {"seconds": ours} | ({"before": options.before.resolve()} if options.before else {})
     for repeat in range(options.repeats):

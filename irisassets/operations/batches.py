@@ -29,6 +29,7 @@ from irisassets.render.formats import cell
 from irisassets.study.files import SourceFile
 
 TASK_FILES = 16  # so few that `look_into` opens them all, and finds a record that is named as a picture
+WORKER_FILES = 100  # that take as long as starting a worker does
 SAMPLE = 20  # files from which the depth and the colour of all are decided
 # Files with these endings get no row, unless they hold a record. Any other file might be a damaged or encrypted image.
 DOCUMENTS = {".csv", ".tsv", ".txt", ".md", ".toml", ".log", ".pdf", ".html", ".xlsx", ".docx"}
@@ -73,7 +74,8 @@ class Batch:
         """The rows of each job in turn; none for a document."""
         waiting, done = iter(jobs), 0
         tasks = iter(lambda: list(islice(waiting, TASK_FILES)), [])
-        processes = min(processes or workers.cores(), count // TASK_FILES + 1)
+        processes = processes or min(workers.cores(), count // WORKER_FILES + 1)
+        processes = min(processes, count // TASK_FILES + 1)
         with Reporter(watched=True).table(title) as progress:
             for results in _in_order(self._perform, tasks, processes):
                 yield from results
@@ -111,7 +113,7 @@ class Batch:
 
 def _in_order(perform: Callable[[T], R], tasks: Iterator[T], processes: int) -> Iterator[R]:
     """Unlike an executor's `map`, it holds only a few tasks and results at any time."""
-    if processes == 1:  # to start a worker takes as long as a hundred images do
+    if processes == 1:
         with threadpool_limits(1):
             yield from map(perform, tasks)
         return
