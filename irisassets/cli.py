@@ -519,6 +519,8 @@ def main() -> None:
     # Imports and plans make many objects that all live on, so looking for garbage often is wasted time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # the same goes for the last look, when Python shuts down
+    # The parallel work is in processes. Threads of NumPy's library would only spin, from the moment that it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     # Windows would write a redirected table in a code page that lacks most letters.
     for stream in (sys.stdout, sys.stderr):

@@ -8,6 +8,7 @@ import cv2
 import dagster as dg
 import pytest
 
+from irisassets import Catalog
 from irisassets.engine.store import Store
 from irisassets.study import settings
 from irisassets.tables import TABLES
@@ -64,6 +65,7 @@ def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, sour
     result = irisassets("run", "--workers", 1)
     assert not result.failed and "Problems: 1 skipped" in result.err
 
+    graph = Catalog(store.root).definitions().resolve_asset_graph()
     with dg.DagsterInstance.from_config(str(store.root / "dagster_home")) as instance:
         (run,) = instance.get_runs()
         for name, rows in contents(store).items():
@@ -71,9 +73,8 @@ def test_a_run_shows_in_dagster_with_metadata_and_checks(irisassets, store, sour
                 dg.AssetKey(name)
             ).asset_materialization.metadata
             assert metadata["dagster/row_count"].value == len(rows)
-            assert [column.name for column in metadata["dagster/column_schema"].schema.columns] == rows.drop(
-                "dataset"
-            ).columns
+            schema = graph.get(dg.AssetKey(name)).metadata["dagster/column_schema"]
+            assert [column.name for column in schema.columns] == rows.drop("dataset").columns
             assert "L/01.png" not in metadata["summary"].value
         checks = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     assert run.is_success and store.report("eyes").exists()

@@ -25,11 +25,10 @@ from irisassets.tables import TABLES
 SUMMARY_ROWS = 40
 
 
-def _schema(table: Table) -> dict[str, dg.TableSchema]:
-    listed = [
-        dg.TableColumn(name, str(column.dtype), column.comment) for name, column in table.columns.items()
-    ]
-    return {"dagster/column_schema": dg.TableSchema(listed)}
+def _schema(table: Table) -> dg.TableSchema:
+    return dg.TableSchema(
+        [dg.TableColumn(name, str(column.dtype), column.comment) for name, column in table.columns.items()]
+    )
 
 
 def _code_version(table: Table, grids: Iterable[Grid]) -> str:
@@ -57,7 +56,7 @@ def table_assets(location: Location, grids: Collection[Grid]) -> dg.AssetsDefini
             deps=[location.key(upstream.name) for upstream in table.reads],
             partitions_def=location.partitions,
             kinds={"polars", "parquet"},
-            metadata=_schema(table),
+            metadata={"dagster/column_schema": _schema(table)},
             skippable=True,
         )
         for table in TABLES
@@ -84,7 +83,6 @@ def table_assets(location: Location, grids: Collection[Grid]) -> dg.AssetsDefini
 def _metadata(run: Run[Snapshot], table: Table, outcome: Outcome) -> dict[str, Any]:
     summary = table.summary(run.scan(table)).sort(pl.all()).head(SUMMARY_ROWS).collect()
     return {
-        **_schema(table),
         "dagster/row_count": outcome.rows,
         "rows_computed": outcome.computed,
         "summary": dg.MetadataValue.md(markdown(summary)),
