@@ -171,8 +171,8 @@ def _strips(results: Results, with_images: bool) -> Iterator[Gallery]:
                 (f"{size:,} bytes", _webp(compression.decode(codec, data), STRIP_QUALITY))
                 for size, data in spread.select("bytes", "bitstream").iter_rows()
             ]
-            name = wording.codec(codec) if kind == kinds.WHOLE else f"{wording.codec(codec)}, {kind},"
-            yield Gallery(f"{name} at falling sizes", f"The image {image_id}{_KINDS[kind]}.", pictures)
+            name = wording.codec(codec) if kind == kinds.WHOLE else f"{wording.codec(codec)}, {kind}"
+            yield Gallery(f"One eye, compressed: {name}", f"The image {image_id}{_KINDS[kind]}.", pictures)
 
 
 def _stored(results: Results, table: Table, image_ids: list[str]) -> pl.LazyFrame:
@@ -193,6 +193,5 @@ def _originals(results: Results, image_ids: list[str], with_images: bool) -> dic
 
 
 def _webp(picture: Array, quality: int) -> bytes:
-    return cv2.imencode(".webp", overlay.within(picture, WIDEST), [cv2.IMWRITE_WEBP_QUALITY, quality])[
-        1
-    ].tobytes()
+    _, file = cv2.imencode(".webp", overlay.within(picture, WIDEST), [cv2.IMWRITE_WEBP_QUALITY, quality])
+    return file.tobytes()

@@ -142,7 +142,7 @@ def remarks(advice: Advice) -> list[str]:
 def _flaws(advice: Advice) -> str | None:
     if not advice.flaws:
         return None
-    return f"The pilot has flaws: {wording.listed(advice.flaws)}. The report says what each means."
+    return f"The pilot has flaws: {wording.listed(advice.flaws)}. The report explains them, under The data."
 
 
 def _directions(advice: Advice, best: Row) -> str | None:
@@ -161,7 +161,7 @@ def _profiles(advice: Advice, best: Row) -> str | None:
             return f"The profile decides that size, since {least:,} bytes would do for the matchers."
         return None
     broken = broken_profiles(advice)
-    return f"Such files break {broken}. To keep to a profile, pass --profile." if broken else None
+    return f"Such files break {broken}. To keep to one, use `advise --profile`." if broken else None
 
 
 def broken_profiles(advice: Advice) -> str:

@@ -50,7 +50,7 @@ def test_a_supplied_mask_comes_first_and_a_strip_has_one_kind(with_kinds):
     orange = picture[..., 2] - picture[..., 0] > 25
     assert "mine" in mine.title and not orange[:64].any() and orange[70:].sum() > 10_000
 
-    for strip, kind in ((whole, "JPEG at"), (cropped, "cropped"), (masked, "masked")):
+    for strip, kind in ((whole, "JPEG"), (cropped, "cropped"), (masked, "masked")):
         sizes = [int(label.split()[0].replace(",", "")) for label, _ in strip.pictures[1:]]
         assert kind in strip.title and sizes == pytest.approx([4000, 2000], rel=0.1)
         pictures = [decoded(webp) for _, webp in strip.pictures]

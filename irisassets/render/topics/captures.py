@@ -153,7 +153,9 @@ def _measures(results: Results, areas: pl.DataFrame) -> TextTable:
             f" The partial area, for {_system(areas)}, is the area under a discard curve up to {100 * AREA_UP_TO:g} %: "
             '0 for a perfect measure, and 1 for chance. Every system: `irisassets sql "from discards"`'
         )
-    return TextTable("Measures of a capture", caption, rows.with_columns(_WORDS), source="discards")
+    # The meaning comes last, so that a phone shows the figures.
+    rows = rows.with_columns(_WORDS).select(pl.exclude("meaning"), "meaning")
+    return TextTable("Measures of a capture", caption, rows, source="discards")
 
 
 def _limits(results: Results, areas: pl.DataFrame) -> TextTable:
