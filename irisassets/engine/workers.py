@@ -58,7 +58,7 @@ def cores() -> int:
 def _processes(count: int) -> Iterator[Workers]:
     """Python's own pool would run the user's script again in each worker. loky's does not."""
     # loky replaces a worker whose memory has grown. No task is lost by that, so there is nothing to warn of.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+    warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while", UserWarning)
     theirs, ours = Pipe(duplex=False)
     with loky.ProcessPoolExecutor(
         count, initializer=_start_worker, initargs=(theirs,), env=ONE_THREAD

@@ -1,6 +1,8 @@
 """Where a catalog is, and what the machine allows."""
 
 import errno
+import os
+import time
 from pathlib import Path
 
 from irisassets.engine import workers
@@ -22,3 +24,14 @@ def test_there_are_no_more_workers_than_the_cpu_quota_allows(monkeypatch):
     monkeypatch.setattr("loky.backend.context._cpu_count_cgroup", lambda _: 1)
     with workers.start() as pool:
         assert pool.count == 1
+
+
+def test_a_worker_whose_memory_has_grown_is_replaced_without_a_warning(recwarn):
+    def grow(size):
+        os.held = b"x" * size
+        time.sleep(1.1 if size else 0)  # loky looks once a second
+        return os.getpid()
+
+    with workers.start(1) as pool:
+        first, _, last = pool.executor.map(grow, [0, 400_000_000, 0])
+    assert first != last and not recwarn
