@@ -1,7 +1,7 @@
 -- Which masks are far wrong, although the segmenter did not give up?
 --
 -- They have an IoU of under two thirds with the true ring. Without ground truth, they are compared with the segmenter's
--- mask of the uncompressed image. So they are where the ground truth seems to be another image's.
+-- mask of the uncompressed image. That is also done where the ground truth seems to be another image's.
 SELECT
     dataset, image_id, condition, segmenter, truth,
     true_positives / nullif(true_positives + false_positives + false_negatives, 0) AS iou

@@ -20,6 +20,7 @@ from tests import support
 from tests.docs import tables_page
 
 ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 
 
 def blocks(page, language):
@@ -56,10 +57,20 @@ def test_the_settings_page_names_every_key_and_its_example_is_valid():
     assert len(conditions_of(example.grid("mine").plain())) == 10
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page, target)
+def test_links_lead_to_a_file_and_to_its_heading():
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            assert (target := page.parent / file if file else page).exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+                anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+                assert anchor in anchors, (page, file, anchor)
+
+
+def test_all_python_in_the_manual_is_well_formed():
+    for page in PAGES:
+        for block in blocks(page, "python"):
+            compile(block, page, "exec")
 
 
 def test_the_plug_in_example_runs_in_worker_processes(store, tmp_path):

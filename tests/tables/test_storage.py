@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from skimage.metrics import peak_signal_noise_ratio
 
-from irisassets import Catalog, compression, kinds, recognition, records, segmentation
+from irisassets import Catalog, compression, kinds, recognition, records
 from irisassets.errors import InputError
 from irisassets.results.views import views
 from irisassets.segmentation.framing import Framing
@@ -40,13 +40,14 @@ def row(catalog, table, **chosen):
     return catalog.scan(table).filter(image_id="001/L/01.png", **chosen).collect().row(0, named=True)
 
 
-def test_a_whole_image_is_framed_like_its_original_and_a_crop_afresh(catalog):
-    sizes = segmentation.Sizes(*map(tuple, support.SIZES.values()))
-    for condition, like_the_original in (("iso/bytes/3000", True), ("iso/bytes/3000/masked", False)):
-        eye = catalog.eye(support.NAME, "001/L/01.png", condition, "consensus")
-        framing = Framing.of(eye.original if like_the_original else eye.image, sizes)
-        expected = segmentation.segment_all(eye.image, ["consensus"], sizes, framing)["consensus"]
-        assert eye.segmentation.pupil.parameters == pytest.approx(expected.pupil.parameters, abs=1e-3)
+def test_a_whole_image_is_framed_like_its_original_and_a_crop_afresh(store, monkeypatch):
+    framed, frame = [], Framing.of
+    monkeypatch.setattr(Framing, "of", lambda image, *rest: framed.append(image) or frame(image, *rest))
+    support.edit_grid(store, kinds=["whole", "cropped"], precompression=[], segmenters=["wahet"])
+    support.update(store)
+    originals = {support.capture(subject, "L", n).image.tobytes() for subject in (1, 2, 3) for n in (1, 2)}
+    assert {image.tobytes() for image in framed if image.shape == (240, 320)} == originals
+    assert len({image.tobytes() for image in framed if image.shape != (240, 320)}) == 2 * len(originals)
 
 
 def test_a_whole_image_keeps_its_conditions_name(catalog):
