@@ -60,7 +60,8 @@ def test_the_settings_page_names_every_key_and_its_example_is_valid():
 def test_links_lead_to_a_file_and_to_its_heading():
     for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-            assert (target := page.parent / file if file else page).exists(), (page, file)
+            target = page.parent / file if file else page
+            assert target.exists(), (page, file)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
                 anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
