@@ -42,7 +42,7 @@ def answer_assets(location: Location) -> dg.AssetsDefinition:
             run.require(*TABLES)
             design = run.snapshot.design
             with results.read(run.store, run.name, run) as found:
-                running.say_problems(found, reporter)
+                running.say_problems(found["problems"], reporter)
                 for name, spec in specs.items():
                     if spec.key in context.selected_asset_keys:
                         metadata = _of_report(found) if name == REPORT else _of_view(found, name, design)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 import cv2
+import polars as pl
 
 from irisassets import warm_up
 from irisassets.engine import workers
@@ -15,7 +16,7 @@ from irisassets.operations import changes, datasets
 from irisassets.operations.changes import LastRun
 from irisassets.operations.forecast import Forecast
 from irisassets.operations.progress import Reporter
-from irisassets.results import fingerprint, results
+from irisassets.results import connection, fingerprint
 from irisassets.study.settings import Compute
 from irisassets.study.snapshot import Snapshot
 from irisassets.tables import TABLES, notes
@@ -34,8 +35,8 @@ def without_work(store: Store, name: str, reporter: Reporter) -> dict[str, Outco
             if run.is_settled() and fingerprint.is_written(store, name, fingerprint.of(run)):
                 for note in notes.everything(run):
                     reporter.say(note)
-                with results.read(store, name, run) as found:
-                    say_problems(found, reporter)
+                with connection.connect(store, name) as opened:
+                    say_problems(connection.rows(opened, "FROM problems"), reporter)
                 return {
                     table.name: Outcome(sum(part.rows for part in run.parts(table)), 0) for table in TABLES
                 }
@@ -107,8 +108,8 @@ def update(
         reporter.say(note)
 
 
-def say_problems(found: results.Results, reporter: Reporter) -> None:
+def say_problems(problems: pl.DataFrame, reporter: Reporter) -> None:
     """How many files were skipped or are suspect, without their names."""
-    kinds = found["problems"].filter(harmless=False).group_by("kind").len().sort("kind")
+    kinds = problems.filter(harmless=False).group_by("kind").len().sort("kind")
     if counts := ", ".join(f"{count:,} {kind}" for kind, count in kinds.rows()):
         reporter.say(f'Problems: {counts}. See: irisassets sql "from problems where not harmless"')
