@@ -52,7 +52,7 @@ def test_a_supplied_mask_comes_first_and_a_strip_has_one_kind(with_kinds):
 
     for strip, kind in ((whole, "JPEG"), (cropped, "cropped"), (masked, "masked")):
         sizes = [int(label.split()[0].replace(",", "")) for label, _ in strip.pictures[1:]]
-        assert kind in strip.title and sizes == pytest.approx([4000, 2000], rel=0.1)
+        assert strip.title.endswith(kind) and sizes == pytest.approx([4000, 2000], rel=0.1)
         pictures = [decoded(webp) for _, webp in strip.pictures]
         assert {picture.shape == (240, 320, 3) for picture in pictures} == {strip is whole}
         # The standard paints the eyelids in this grey.
